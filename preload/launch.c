@@ -121,7 +121,8 @@ bool launch_end(struct launch *launch, CUresult *result)
             gate_leave(sample->thread);
         } else {
             sampler_end(sample, *result);
-            repeat = sample->action != ACTION_TRIAL && should_repeat(launch, result);
+            repeat = sample->action != ACTION_TRIAL && sample->action != ACTION_BYPASS &&
+                     should_repeat(launch, result);
         }
         if (*result == CUDA_SUCCESS && sample->row)
             count(launch);

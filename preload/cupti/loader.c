@@ -54,6 +54,8 @@ bool cupti_load(const char *path, int driver_version)
     CUPTI_COUNTER_FUNCTIONS(LOAD)
     cupti.GetVersion(&cupti.version);
     cupti.has_counters = whole && cupti.version >= CUPTI_OF_CUDA_12_8;
+    CUPTI_SELECTIVE_FUNCTIONS(LOAD)
+    cupti.has_selective = whole;
     return true;
 }
 

@@ -51,16 +51,31 @@
     X(RangeProfilerPopRange) \
     X(RangeProfilerDecodeData) \
     X(RangeProfilerGetCounterDataInfo)
+
+#define CUPTI_SELECTIVE_FUNCTIONS(X) \
+    X(ProfilerCounterDataImageCalculateScratchBufferSize) \
+    X(ProfilerCounterDataImageInitializeScratchBuffer) \
+    X(ProfilerBeginSession) \
+    X(ProfilerEndSession) \
+    X(ProfilerSetConfig) \
+    X(ProfilerUnsetConfig) \
+    X(ProfilerBeginPass) \
+    X(ProfilerEndPass) \
+    X(ProfilerEnableProfiling) \
+    X(ProfilerDisableProfiling) \
+    X(ProfilerFlushCounterData)
 // clang-format on
 
 struct cupti {
 #define FIELD(name) __typeof__(cupti##name) *name; // NOLINT(bugprone-macro-parentheses)
     CUPTI_TRACE_FUNCTIONS(FIELD)
     CUPTI_COUNTER_FUNCTIONS(FIELD)
+    CUPTI_SELECTIVE_FUNCTIONS(FIELD)
 #undef FIELD
     void *library;
     uint32_t version;
     bool has_counters;
+    bool has_selective;
 };
 
 extern struct cupti cupti;

@@ -108,7 +108,7 @@ static void context_ending(CUcontext context)
     window_close();
     idle_wait_for_last();
     /* Releasing waits for the GPU. For its own context, so will the call that is being made. */
-    if (session.profiler && context == session.context)
+    if (context == session.context)
         counters_release();
     idle_note_context(NULL);
     if (!guest_is_tracing())

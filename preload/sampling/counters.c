@@ -33,6 +33,8 @@ static uint64_t retry_at_ns;
 static uint64_t retry_after_ns = FIRST_RETRY_NS;
 static unsigned failures;
 static CUptiResult last_failure;
+static enum session_kind last_kind;
+static bool selective_failed;
 static unsigned idle_rounds;
 static uint64_t setup_ns;
 static uint64_t turn_began_ns;
@@ -61,7 +63,7 @@ static bool postpone(enum reason reason)
 
 bool counters_turn_is_over(uint64_t now_ns)
 {
-    return process_use.has_ranks && session.profiler && now_ns > turn_began_ns + RANK_TURN_NS;
+    return process_use.has_ranks && session.context && now_ns > turn_began_ns + RANK_TURN_NS;
 }
 
 void counters_pass_turn(void)
@@ -84,6 +86,11 @@ static bool fail(CUptiResult result)
         return false;
     if (reason == REASON_BUSY)
         return postpone(reason);
+    /* The range profiler does the same, only slower. */
+    if (last_kind == SESSION_SELECTIVE) {
+        selective_failed = true;
+        return false;
+    }
     if (reason == REASON_CUPTI_FAILED && setup_ns && ++failures < MAX_FAILURES)
         return postpone(reason);
     counters_give_up(reason);
@@ -120,12 +127,21 @@ static bool rare_passes_are_idle(const struct device *device, unsigned pass)
     return idle_rounds >= ROUNDS_WORTH_REOPENING;
 }
 
+static enum session_kind kind_for(enum purpose purpose)
+{
+    if (purpose == FOR_WHOLE_GRAPH)
+        return SESSION_ONE_RANGE;
+    bool selective =
+        purpose == FOR_CROWDED_PASS || (purpose == FOR_PASS && session.kind == SESSION_SELECTIVE);
+    return selective && cupti.has_selective && !selective_failed ? SESSION_SELECTIVE
+                                                                 : SESSION_EVERY_KERNEL;
+}
+
 static bool session_fits(struct place place, enum purpose purpose, unsigned pass,
                          unsigned pass_count)
 {
-    if (!session.profiler || session.context != place.context ||
-        session.one_range != (purpose == FOR_WHOLE_GRAPH) || session.pass_count < pass_count ||
-        (purpose == FOR_REPLAY && !session_can_replay(&session)))
+    if (session.context != place.context || session.kind != kind_for(purpose) ||
+        session.pass_count < pass_count || (purpose == FOR_REPLAY && !session_can_replay(&session)))
         return false;
     return session.pass_count == pass_count ||
            !rare_passes_are_idle(place.device, purpose == FOR_REPLAY ? 0 : pass);
@@ -153,14 +169,14 @@ static CUptiResult open_and_start(struct place place, enum purpose purpose, unsi
                           : all                      ? plan->pass_count
                                                      : plan->common_pass_count;
     if (!session_fits(place, purpose, pass, pass_count)) {
+        last_kind = kind_for(purpose);
         counters_release();
         idle_rounds = 0;
-        result =
-            session_open(&session, place.context, plan, pass_count, purpose == FOR_WHOLE_GRAPH);
+        result = session_open(&session, place.context, plan, pass_count, last_kind);
     }
     if (result != CUPTI_SUCCESS)
         return result;
-    if (config.cold_cache && purpose == FOR_PASS)
+    if (config.cold_cache && (purpose == FOR_PASS || purpose == FOR_CROWDED_PASS))
         cold_prepare(place.device->facts.l2_bytes);
     return session_start(&session, purpose == FOR_REPLAY ? SESSION_REPLAY : pass);
 }
@@ -169,9 +185,9 @@ bool counters_start(struct place place, enum purpose purpose, unsigned pass, boo
 {
     uint64_t began_ns = clock_now_ns();
 
-    if (!session.profiler && !has_room())
+    if (!session.context && !has_room())
         return postpone(REASON_LOW_MEMORY);
-    if (!session.profiler)
+    if (!session.context)
         turn_began_ns = began_ns;
     struct thread_name name = process_name_helpers();
     CUptiResult result = open_and_start(place, purpose, pass, uncommon_tensor);
@@ -185,6 +201,16 @@ bool counters_start(struct place place, enum purpose purpose, unsigned pass, boo
     postponed = REASON_NONE;
     retry_after_ns = FIRST_RETRY_NS;
     return true;
+}
+
+bool counters_enter_range(unsigned pass)
+{
+    size_t ranges;
+    CUptiResult result = session_enter_range(&session);
+
+    if (result != CUPTI_SUCCESS)
+        session_stop(&session, pass, &ranges);
+    return result == CUPTI_SUCCESS || fail(result);
 }
 
 bool counters_stop(unsigned pass, size_t least, size_t most)
@@ -232,7 +258,7 @@ void counters_release(void)
 {
     CUcontext pushed;
 
-    if (!session.profiler)
+    if (!session.context)
         return;
     bool entered = driver.context_push(session.context) == CUDA_SUCCESS;
     session_close(&session);

@@ -12,6 +12,7 @@ extern struct session session;
 
 enum purpose {
     FOR_PASS,
+    FOR_CROWDED_PASS, /* Enough rows are waiting to pay for a change to a selective session. */
     FOR_REPLAY,
     FOR_WHOLE_GRAPH
 };
@@ -27,6 +28,9 @@ void counters_give_up(enum reason reason);
  * uncommon_tensor: a replay should read every tensor type.
  */
 bool counters_start(struct place place, enum purpose purpose, unsigned pass, bool uncommon_tensor);
+
+/* Before a launch that is to be a range. False: the session is closed, and its ranges lost. */
+bool counters_enter_range(unsigned pass);
 
 /* Stops the session. False, and the session closed, unless between least and most ranges came. */
 bool counters_stop(unsigned pass, size_t least, size_t most);

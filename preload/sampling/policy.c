@@ -103,7 +103,8 @@ static bool may_ride(const struct candidate *kernel, const struct circumstances 
 {
     return now->window_open && now->window_worth_keeping && !kernel->excluded &&
            !now->unavailable && policy_trusts(kernel, now) && kernel->duration_ns > 0 &&
-           (!now->window_patches || kernel->duration_ns < LONGEST_PATCHED_RIDER_NS);
+           (now->window_selective || !now->window_patches ||
+            kernel->duration_ns < LONGEST_PATCHED_RIDER_NS);
 }
 
 struct decision policy_decide(const struct candidate *kernel, const struct circumstances *now)
@@ -117,7 +118,12 @@ struct decision policy_decide(const struct candidate *kernel, const struct circu
         decision.action = ACTION_TRIAL;
     if (fits_window || decision.action == ACTION_REPLAY || !may_ride(kernel, now))
         return decision;
-    decision.action = kernel->needed_passes >> now->next_pass & 1 ? ACTION_PASS : ACTION_RIDE;
+    /* Where riding costs as much as being measured, even a minor row takes the pass. */
+    bool takes_pass =
+        kernel->needed_passes >> now->next_pass & 1 && (kernel->wanted || !now->window_selective);
+    decision.action = takes_pass              ? ACTION_PASS
+                      : now->window_selective ? ACTION_BYPASS
+                                              : ACTION_RIDE;
     decision.pass = now->next_pass;
     return decision;
 }

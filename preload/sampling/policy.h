@@ -19,6 +19,7 @@ enum action {
     ACTION_TRIAL,  /* Undisturbed but alone, to see whether it finishes that way. */
     ACTION_PASS,   /* Under one pass of counters, with no replay. */
     ACTION_RIDE,   /* Under the open pass, which it does not need, as closing that costs more. */
+    ACTION_BYPASS, /* Undisturbed, while a selective pass stays open. */
     ACTION_REPLAY,
 };
 
@@ -58,8 +59,9 @@ struct circumstances {
     unsigned next_pass; /* The cheapest to reach. */
     bool window_open;   /* On that pass, in this launch's context. */
     bool window_worth_keeping;
-    bool others_go_first; /* Rows that keep in step share their windows. */
-    bool window_patches;  /* Its pass slows kernels down many times. */
+    bool window_selective; /* Launches can bypass it, at no cost. */
+    bool others_go_first;  /* Rows that keep in step share their windows. */
+    bool window_patches;   /* Its pass slows kernels down many times. */
 };
 
 struct decision {

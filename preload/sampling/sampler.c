@@ -73,7 +73,9 @@ static struct decision decide(struct sample *sample)
     table_unlock();
 
     sample->budget =
-        candidate.wanted || decision.action == ACTION_RIDE ? BUDGET_RANKED : BUDGET_EAGER;
+        candidate.wanted || decision.action == ACTION_RIDE || decision.action == ACTION_BYPASS
+            ? BUDGET_RANKED
+            : BUDGET_EAGER;
     if (untimed)
         bursts_demand();
     return decision;
@@ -90,7 +92,7 @@ static void decline(struct row *row, enum reason reason)
 
 static bool prepare(struct sample *sample, struct decision decision)
 {
-    if (!idle_take_context(sample->place.context)) {
+    if (decision.action != ACTION_BYPASS && !idle_take_context(sample->place.context)) {
         decline(sample->row, REASON_NEVER_IDLE);
         return false;
     }

@@ -14,13 +14,20 @@
 
 /* Riders may cost what closing and reopening would. */
 #define RIDING_NS (30 * MILLISECONDS)
+/* Launches that bypass a window cost nothing, but go untimed. */
+#define BYPASSING_NS (200 * MILLISECONDS)
 #define TURN_NS (120 * MILLISECONDS)
 #define IDLE_WINDOW_NS (100 * MILLISECONDS)
 /* Others may want the counters, but getting them back costs 0.3 s. */
-#define IDLE_COUNTERS_NS (2 * SECONDS)
+#define IDLE_COUNTERS_NS (1 * SECONDS)
 #define AWAITED_COUNTERS_NS (5 * SECONDS)
 /* Moving the counters to another context costs 0.2 s, so the one that has them keeps them a bit. */
 #define TENURE_NS (300 * MILLISECONDS)
+
+/* Changing to a selective session costs as much as the passes of a few rows. */
+enum {
+    CROWD_ROWS = 6
+};
 
 struct range_entry {
     struct row *row; /* NULL: its values are not wanted. */
@@ -34,7 +41,9 @@ static struct {
     struct range_entry ranges[SESSION_MAX_RANGES + 1];
     size_t count;
     size_t doubtful; /* Failed launches at the end, which may or may not have made a range. */
+    struct row *last_row;
     uint64_t riding_ns;
+    uint64_t last_sample_ns;
 } window;
 
 /* After a replay, kernels run up to 15% slower until a hardware pass has been started. */
@@ -57,12 +66,25 @@ static uint64_t window_passes(void)
                                          : pass_bit(window.pass);
 }
 
+static bool is_worth_keeping(const struct row *row)
+{
+    /* A row that comes twice running is in a loop of its own: waiting for others is futile. */
+    bool repeats = window.last_row == row;
+
+    if (session.kind == SESSION_SELECTIVE
+            ? (repeats && row->samples.wanted && samples_needed(row)) ||
+                  clock_now_ns() > window.last_sample_ns + BYPASSING_NS
+            : repeats || window.riding_ns >= RIDING_NS)
+        return false;
+    return ranking_waiting(window.place.device, window_passes());
+}
+
 void window_describe(struct circumstances *now, struct place place, const struct row *row)
 {
-    bool ours = session.profiler && session.context == place.context;
+    bool ours = session.context == place.context;
 
-    if (session.profiler && !ours && !now->unavailable &&
-        clock_now_ns() < last_use_ns + TENURE_NS && row->launches)
+    if (session.context && !ours && !now->unavailable && clock_now_ns() < last_use_ns + TENURE_NS &&
+        row->launches)
         now->unavailable = REASON_FEW_LAUNCHES;
     now->next_pass = !ours ? 0 : window.open ? window.pass : session.next_pass;
     /* Rows that are behind may never be launched again, so their turn lapses. */
@@ -71,11 +93,8 @@ void window_describe(struct circumstances *now, struct place place, const struct
     now->window_open = ours && window.open && window.count < session.max_ranges;
     if (!now->window_open)
         return;
-    /* A row that comes twice running is in a loop of its own, where waiting for others is futile.
-     */
-    bool repeats = window.count && window.ranges[window.count - 1].row == row;
-    now->window_worth_keeping = !repeats && window.riding_ns < RIDING_NS &&
-                                ranking_waiting(window.place.device, window_passes());
+    now->window_worth_keeping = is_worth_keeping(row);
+    now->window_selective = session.kind == SESSION_SELECTIVE;
     now->window_patches = window.place.device->plan->flop_passes & window_passes();
 }
 
@@ -91,11 +110,11 @@ static void store(struct range_entry entry, uint64_t passes, const double *value
     table.changes++;
 }
 
-static void collect(void)
+/* good: the session has stopped with the ranges that the window expects. */
+static void end(bool good)
 {
     double values[PROFILE_MAX_COUNTERS];
     uint64_t passes = window_passes();
-    bool good = counters_stop(window.pass, window.count, window.count + window.doubtful);
 
     window.open = false;
     replayed_last |= window.pass == SESSION_REPLAY;
@@ -110,6 +129,19 @@ static void collect(void)
     }
 }
 
+static void collect(void)
+{
+    end(counters_stop(window.pass, window.count, window.count + window.doubtful));
+}
+
+static bool enter_range(void)
+{
+    if (counters_enter_range(window.pass))
+        return true;
+    end(false);
+    return false;
+}
+
 static bool start(struct place place, enum purpose purpose, unsigned pass, bool uncommon_tensor)
 {
     tracer_pause_kernels(true);
@@ -119,7 +151,8 @@ static bool start(struct place place, enum purpose purpose, unsigned pass, bool 
     replayed_last &= !(window.open && window.pass == 0);
     window.place = place;
     window.count = window.doubtful = window.riding_ns = 0;
-    last_use_ns = clock_now_ns();
+    window.last_row = NULL;
+    window.last_sample_ns = last_use_ns = clock_now_ns();
     return window.open;
 }
 
@@ -160,51 +193,73 @@ static enum cache_state prepare_cache(struct place place, CUstream stream, struc
     return CACHE_COLD;
 }
 
-bool window_admit(struct place place, CUstream stream, struct row *row, struct decision decision)
+static enum purpose purpose_of(struct place place, struct decision decision)
 {
-    bool replay = decision.action == ACTION_REPLAY;
+    if (decision.action == ACTION_REPLAY)
+        return FOR_REPLAY;
+    table_lock();
+    bool crowded = ranking_waiting(place.device, UINT64_MAX) >= CROWD_ROWS;
+    table_unlock();
+    return crowded ? FOR_CROWDED_PASS : FOR_PASS;
+}
+
+/* Leaves a window open that has room for the launch, if it can. */
+static bool make_room(struct place place, const struct row *row, struct decision decision)
+{
+    enum purpose purpose = purpose_of(place, decision);
     bool all_tensor = row_kernel(row)->code.flags & SCAN_TENSOR;
-    bool elsewhere = session.context != place.context;
+    bool widens = all_tensor && session.plan && session.pass_count < session.plan->pass_count;
 
-    /* The session that replayed must heal the GPU, before a wider one takes its place. */
-    bool widens = replayed_last && all_tensor && session.plan &&
-                  session.pass_count < session.plan->pass_count;
-
-    if (elsewhere || widens ||
-        (window.open && (replay || window.pass != decision.pass ||
+    /* The session that replayed must heal the GPU, before another takes its place. */
+    if (session.context != place.context ||
+        (replayed_last && (widens || purpose == FOR_CROWDED_PASS)) ||
+        (window.open && (purpose == FOR_REPLAY || window.pass != decision.pass ||
                          window.count + 1 + config.cold_cache > session.max_ranges)))
         window_close();
-    if (!window.open && (decision.action == ACTION_RIDE || counters_unavailable() ||
-                         !start(place, replay ? FOR_REPLAY : FOR_PASS, decision.pass, all_tensor)))
+    return window.open || (decision.action != ACTION_RIDE && !counters_unavailable() &&
+                           start(place, purpose, decision.pass, all_tensor));
+}
+
+bool window_admit(struct place place, CUstream stream, struct row *row, struct decision decision)
+{
+    if (decision.action == ACTION_BYPASS) {
+        window.last_row = row;
+        return true;
+    }
+    if (!make_room(place, row, decision) || !enter_range())
         return false;
     enum cache_state cache_state = prepare_cache(place, stream, decision);
-    window.ranges[window.count++] =
-        (struct range_entry){decision.action == ACTION_RIDE ? NULL : row, cache_state};
+    window.last_row = decision.action == ACTION_RIDE ? NULL : row;
+    window.ranges[window.count++] = (struct range_entry){window.last_row, cache_state};
     return true;
 }
 
 void window_launched(bool succeeded, uint64_t took_ns)
 {
+    last_use_ns = clock_now_ns();
+    if (!session.in_range)
+        return;
     struct row *row = window.ranges[window.count - 1].row;
+    bool left = session_leave_range(&session) == CUPTI_SUCCESS;
 
     window.count -= !succeeded;
     window.doubtful += !succeeded;
     window.riding_ns = row ? 0 : window.riding_ns + took_ns;
-    last_use_ns = clock_now_ns();
+    window.last_sample_ns = last_use_ns;
     table_lock();
     if (row && succeeded)
         row_current(row)->samples.promised |= window_passes();
     table.run.sampled_launches += succeeded;
     table.run.replayed_launches += succeeded && window.pass == SESSION_REPLAY;
     table_unlock();
-    if (!succeeded || window.pass == SESSION_REPLAY)
+    if (!succeeded || !left || window.pass == SESSION_REPLAY)
         collect();
 }
 
 bool window_admit_graph(struct place place)
 {
     window_close();
-    return start(place, FOR_WHOLE_GRAPH, 0, false);
+    return start(place, FOR_WHOLE_GRAPH, 0, false) && enter_range();
 }
 
 void window_graph_launched(struct graph_totals *totals, bool succeeded)
@@ -228,7 +283,7 @@ void window_release(void)
 {
     window_close();
     /* Disabling waits for the GPU. Counters kept are better than a program that hangs. */
-    if (session.profiler && idle_take_context(session.context))
+    if (session.context && idle_take_context(session.context))
         counters_release();
     gate_open();
 }
@@ -247,7 +302,7 @@ void window_tick(uint64_t now_ns)
     if (counters_turn_is_over(now_ns)) {
         window_release();
         counters_pass_turn();
-    } else if (session.profiler && now_ns > last_use_ns + patience_ns) {
+    } else if (session.context && now_ns > last_use_ns + patience_ns) {
         window_release();
     } else if (window_is_open() && now_ns > last_use_ns + IDLE_WINDOW_NS) {
         window_close();

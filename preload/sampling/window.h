@@ -1,7 +1,7 @@
 /*
  * A window is one pass, kept started over several launches: starting and stopping costs about
- * 30 ms, a launch inside about 1 ms. While it is open the gate stays closed, so that every launch
- * in it is known. All of it needs the gate's lock.
+ * 30 ms, a measured launch inside about 1 ms. While it is open the gate stays closed, so that every
+ * launch in it is known. All of it needs the gate's lock.
  */
 #ifndef ROOFPROBE_WINDOW_H
 #define ROOFPROBE_WINDOW_H
@@ -12,8 +12,7 @@
 /* Fills in the window's part. Needs the table lock too. */
 void window_describe(struct circumstances *now, struct place place, const struct row *row);
 
-/* With the context taken and current. If true, the next launch is measured; then say how it went.
- */
+/* With the context current and, but for a bypass, taken. If true, launch and say how it went. */
 bool window_admit(struct place place, CUstream stream, struct row *row, struct decision decision);
 void window_launched(bool succeeded, uint64_t took_ns);
 

@@ -1,6 +1,6 @@
 """Long runs, many shapes and long names."""
 
-from harness import LARGE, ScenarioTest, duration_ns, scenario
+from harness import LARGE, ScenarioTest, cupti_path, duration_ns, scenario
 
 
 class Limits(ScenarioTest):
@@ -36,6 +36,38 @@ class Limits(ScenarioTest):
         self.assert_roofline(run.row(names[0]), LARGE)
         self.assertTrue(stem in run.row(names[1])["name"])
         self.assertLess(len(run.stderr), 5000)
+
+
+class Crowds(ScenarioTest):
+    def profile_crowd(self, **variables):
+        """How many of the light launches ran under counters."""
+        run = self.profile("crowd", 60, ROOFPROBE_REPLAY_BUDGET=0, **variables)
+        self.assertEqual(len(run.rows("increment")), 20)
+        for row in run.rows("increment"):
+            self.assert_roofline(row, LARGE)
+        return run.truth["triple"].under_counters
+
+    def test_launches_between_the_samples_are_left_alone(self):
+        for release in ("13.0", "12.8"):
+            with self.subTest(release):
+                self.assertEqual(self.profile_crowd(ROOFPROBE_CUPTI=cupti_path(release)), 2)
+
+    def test_the_range_profiler_steps_in_where_the_selective_one_fails(self):
+        for call in (
+            "CounterDataImageCalculateScratchBufferSize",
+            "CounterDataImageInitializeScratchBuffer",
+            "BeginSession",
+            "SetConfig",
+            "BeginPass",
+            "EnableProfiling",
+            "DisableProfiling",
+            "EndPass",
+            "FlushCounterData",
+        ):
+            with self.subTest(call):
+                self.assertGreater(
+                    self.profile_crowd(FAKE_CUPTI_FAIL=f"cuptiProfiler{call} 999 1 9"), 2
+                )
 
 
 class Thinning(ScenarioTest):

@@ -136,6 +136,20 @@ TEST(only_short_kernels_ride_in_a_patched_pass)
     assert_action(kernel, now, ACTION_LAUNCH);
 }
 
+TEST(a_selective_pass_is_bypassed_by_all_but_wanted_rows)
+{
+    struct candidate kernel = recurring(CODE_SCANNED);
+    struct circumstances now = calm;
+
+    now.window_open = now.window_worth_keeping = now.window_patches = now.window_selective = true;
+    now.eager_budget_left = false;
+    kernel.needed_passes = 1;
+    kernel.duration_ns = 1e8;
+    assert_action(kernel, now, ACTION_PASS);
+    kernel.wanted = false;
+    assert_action(kernel, now, ACTION_BYPASS);
+}
+
 static uint64_t seed;
 
 static bool chance(double share)
@@ -187,6 +201,7 @@ static struct circumstances any_circumstances(void)
         .memory_short = chance(0.2),
         .next_pass = below(4),
         .window_worth_keeping = chance(0.5),
+        .window_selective = chance(0.5),
         .window_patches = chance(0.5),
     };
 
@@ -231,7 +246,7 @@ TEST(no_mix_of_facts_gives_an_unsafe_decision)
             assert_safe_to_replay(&kernel, &now);
         if (decision.action == ACTION_PASS)
             assert_true(kernel.needed_passes >> decision.pass & 1);
-        if (decision.action == ACTION_RIDE)
+        if (decision.action == ACTION_RIDE || decision.action == ACTION_BYPASS)
             assert_true(now.window_open && decision.pass == now.next_pass);
         /* The sampler asks again after a ranking, and would do so for ever. */
         if (decision.action == ACTION_RANK)

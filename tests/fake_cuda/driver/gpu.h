@@ -123,6 +123,7 @@ struct CUctx_st {
     uint64_t latest_ns;
     void (*count)(CUcontext context, struct work work); /* While a range profiler is enabled. */
     enum counting counting;
+    bool out_of_range; /* A pass is started, but leaves launches alone. */
     unsigned replay_passes;
     bool slowed; /* By a replay. */
 };

@@ -99,7 +99,7 @@ static void run_kernel(CUstream stream, struct operation *operation)
     }
     if (operation->traced)
         work.duration_ns += tracing_ns(&operation->shape);
-    if (context->counting) {
+    if (context->counting && !context->out_of_range) {
         run_under_counters(stream, operation, work);
     } else {
         kernel->behaviour->run(operation->arguments);

@@ -81,7 +81,8 @@ CUresult stream_submit(CUstream stream, struct operation *operation)
 {
     CUcontext context = stream->context;
     const struct tool *tool = gpu_tool;
-    bool is_counted = context->counting && operation->kind == OPERATION_KERNEL;
+    bool is_counted =
+        context->counting && !context->out_of_range && operation->kind == OPERATION_KERNEL;
 
     if (context->fault)
         return context->fault;

@@ -30,6 +30,24 @@ SCENARIO(many_kernels)
     meet_test();
 }
 
+/* STEPS: as in training, a step has many heavy shapes, far apart among light launches. */
+SCENARIO(crowd)
+{
+    struct gpu gpu = gpu_open(0);
+    CUfunction heavy = gpu_kernel(gpu, "increment");
+    void *pointers[] = {&gpu.data, &(int){LARGE}, &(int){0}};
+
+    for (int step = 0; step < number(arguments[0]); step++) {
+        for (unsigned grid = 1; grid <= 20; grid++) {
+            CHECK(cuLaunchKernel(heavy, grid, 1, 1, BLOCK, 1, 1, 0, NULL, pointers, NULL));
+            launch_many(gpu, "triple", 5, SMALL);
+        }
+        CHECK(cuCtxSynchronize());
+        sleep_ms(10);
+    }
+    gpu_finish(gpu);
+}
+
 /* STEPS direct|graph: work that varies with a period of its own, and a kernel that comes late. */
 SCENARIO(long_run)
 {

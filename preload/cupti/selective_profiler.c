@@ -1,0 +1,130 @@
+/*
+ * CUPTI's older Profiling API. NVIDIA has deprecated it, but it alone can leave a launch out of a
+ * started pass, where the range profiler takes a millisecond for each. It is used while it works.
+ */
+#include "preload/cupti/profilers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define IN_CONTEXT(function, name, ...)                                                            \
+    CUPTI_PARAMETERS(CUpti_Profiler_##function##_Params, name, .ctx = session->context, __VA_ARGS__)
+
+enum {
+    PAGE_BYTES = 4096
+};
+
+/* An empty image is mostly zeros, and pages that are never written take no memory. */
+static void copy_changed_pages(uint8_t *to, const uint8_t *from, size_t size)
+{
+    for (size_t at = 0; at < size; at += PAGE_BYTES) {
+        size_t bytes = size - at < PAGE_BYTES ? size - at : PAGE_BYTES;
+        if (memcmp(to + at, from + at, bytes) != 0)
+            memcpy(to + at, from + at, bytes);
+    }
+}
+
+/* Only the range profiler makes an image from counters' names, and the two exclude each other. */
+static CUptiResult make_data(struct session *session)
+{
+    CUptiResult result = range_profiler.open(session);
+
+    TRY(range_profiler.clear(session));
+    if (TRY(range_profiler.close(session)) != CUPTI_SUCCESS)
+        return result;
+    if (!(session->clear_data = calloc(session->data.size + 1, 1)))
+        return CUPTI_ERROR_OUT_OF_MEMORY;
+    copy_changed_pages(session->clear_data, session->data.bytes, session->data.size);
+    session->data_is_clear = true;
+    return result;
+}
+
+static CUptiResult begin(struct session *session)
+{
+    CUPTI_PARAMETERS(CUpti_Profiler_CounterDataImage_CalculateScratchBufferSize_Params, size,
+                     .counterDataImageSize = session->data.size,
+                     .pCounterDataImage = session->data.bytes);
+    CUptiResult result = cupti.ProfilerCounterDataImageCalculateScratchBufferSize(&size);
+
+    if (result != CUPTI_SUCCESS)
+        return result;
+    if (!(session->scratch = calloc(size.counterDataScratchBufferSize + 1, 1)))
+        return CUPTI_ERROR_OUT_OF_MEMORY;
+#define BUFFERS                                                                                    \
+    .counterDataImageSize = session->data.size, .pCounterDataImage = session->data.bytes,          \
+    .counterDataScratchBufferSize = size.counterDataScratchBufferSize,                             \
+    .pCounterDataScratchBuffer = session->scratch
+    CUPTI_PARAMETERS(CUpti_Profiler_CounterDataImage_InitializeScratchBuffer_Params, scratch,
+                     BUFFERS);
+    IN_CONTEXT(BeginSession, begin, BUFFERS, .range = CUPTI_AutoRange,
+               .replayMode = CUPTI_UserReplay, .maxRangesPerPass = session->max_ranges,
+               .maxLaunchesPerPass = session->max_ranges);
+    TRY(cupti.ProfilerCounterDataImageInitializeScratchBuffer(&scratch));
+    session->has_begun = TRY(cupti.ProfilerBeginSession(&begin)) == CUPTI_SUCCESS;
+    return result;
+}
+
+static CUptiResult open_session(struct session *session)
+{
+    IN_CONTEXT(SetConfig, set, .pConfig = session->config.bytes, .configSize = session->config.size,
+               .minNestingLevel = 1, .numNestingLevels = 1, .targetNestingLevel = 1);
+    CUptiResult result = make_data(session);
+
+    TRY(begin(session));
+    return TRY(cupti.ProfilerSetConfig(&set));
+}
+
+static CUptiResult end_session(struct session *session)
+{
+    IN_CONTEXT(UnsetConfig, unset, );
+    IN_CONTEXT(EndSession, end, );
+
+    if (!session->has_begun)
+        return range_profiler.close(session);
+    cupti.ProfilerUnsetConfig(&unset);
+    return cupti.ProfilerEndSession(&end);
+}
+
+static CUptiResult clear(struct session *session)
+{
+    copy_changed_pages(session->data.bytes, session->clear_data, session->data.size);
+    return CUPTI_SUCCESS;
+}
+
+static CUptiResult begin_pass(struct session *session)
+{
+    IN_CONTEXT(BeginPass, begin, );
+
+    return cupti.ProfilerBeginPass(&begin);
+}
+
+static CUptiResult end_pass(struct session *session)
+{
+    IN_CONTEXT(EndPass, end, );
+    IN_CONTEXT(FlushCounterData, flush, );
+    CUptiResult result = cupti.ProfilerEndPass(&end);
+
+    return TRY(cupti.ProfilerFlushCounterData(&flush));
+}
+
+static CUptiResult enable(struct session *session)
+{
+    IN_CONTEXT(EnableProfiling, enable, );
+
+    return cupti.ProfilerEnableProfiling(&enable);
+}
+
+static CUptiResult disable(struct session *session)
+{
+    IN_CONTEXT(DisableProfiling, disable, );
+
+    return cupti.ProfilerDisableProfiling(&disable);
+}
+
+const struct profiler selective_profiler = {.open = open_session,
+                                            .close = end_session,
+                                            .clear = clear,
+                                            .start = begin_pass,
+                                            .stop = end_pass,
+                                            .enter_range = enable,
+                                            .leave_range = disable};
