@@ -17,11 +17,7 @@ static void count(struct thread *thread, struct graph *graph)
     for (size_t i = first; i < nodes->count; i++)
         if (nodes->list[i].row && !nodes->list[i].disabled)
             thread_note_launch(thread, nodes->list[i].row);
-    table_lock();
-    graph_count(graph, thread_range);
-    bool is_first = graph->launches == 1;
-    table_unlock();
-    if (is_first)
+    if (graph_count(graph, thread_range) == 1)
         output_save_soon();
 }
 
@@ -53,7 +49,8 @@ CUresult graph_launch(struct call call, CUgraphExec handle, CUstream stream)
     CUresult result;
 
     if (recorder_depth++ == 0 && recorder_admits() && (sample.thread = thread_self()) &&
-        !launch_is_captured(call_stream(call, stream)) && (sample.graph = graphs_find(handle)))
+        !launch_is_captured(call_stream(call, stream)) &&
+        (sample.graph = thread_find_graph(sample.thread, handle)))
         place = thread_find_place(sample.thread, call_stream(call, stream));
     if (place) {
         sample.place = *place;

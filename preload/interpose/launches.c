@@ -15,8 +15,11 @@
         {gx, gy, gz}, {bx, by, bz}, {0, 0, 0}, shared_bytes                                        \
     }
 
-static CUresult launch_kernel(struct call call, CUfunction function, DIMENSIONS, CUstream stream,
-                              void **pointers, void **extra)
+/* Inlining all that they call takes a good part off the cost of a counted launch. */
+#define FLATTENED __attribute__((flatten))
+
+FLATTENED static CUresult launch_kernel(struct call call, CUfunction function, DIMENSIONS,
+                                        CUstream stream, void **pointers, void **extra)
 {
     const struct launch_shape shape = SHAPE;
     struct launch launch;
@@ -71,8 +74,8 @@ static struct launch_shape configured_shape(const CUlaunchConfig *config)
     return shape;
 }
 
-static CUresult launch_configured(struct call call, const CUlaunchConfig *config,
-                                  CUfunction function, void **pointers, void **extra)
+FLATTENED static CUresult launch_configured(struct call call, const CUlaunchConfig *config,
+                                            CUfunction function, void **pointers, void **extra)
 {
     PFN_cuLaunchKernelEx_v11060 real = (PFN_cuLaunchKernelEx_v11060)call.function;
     struct launch launch;

@@ -29,9 +29,10 @@ static bool needs_attention(struct graph *graph)
 {
     bool attention = false;
 
+    if (graph->quiet_at == ranking_number)
+        return false;
     table_lock();
-    for (size_t i = 0; graph->quiet_at != ranking_number && !attention && i < graph->nodes.count;
-         i++)
+    for (size_t i = 0; !attention && i < graph->nodes.count; i++)
         attention =
             active_row(&graph->nodes.list[i]) && PEEK(active_row(&graph->nodes.list[i])->attention);
     if (!attention)

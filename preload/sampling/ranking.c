@@ -42,7 +42,7 @@ struct weight {
     double recent_ns;
 };
 
-unsigned ranking_number = 1;
+atomic_uint ranking_number = 1;
 
 static struct row *waiting[MAX_WAITING];
 static unsigned waiting_count;
@@ -193,6 +193,7 @@ void ranking_update(uint64_t now_ns, bool early)
     struct weight all = refresh_rows(1 / (1 + elapsed_ns / RECENT_NS), weight_at);
     unsigned lightest_step = lightest_wanted_step(weight_at, all.total_ns);
     bool open = early || takes_new_rows(now_ns);
+    bool any_wanted = false;
     last_ns = now_ns;
     waiting_count = 0;
     FOR_EACH_FAMILY(family) {
@@ -205,12 +206,14 @@ void ranking_update(uint64_t now_ns, bool early)
                 heavy || (row->samples.wanted && (early || !open || row->samples.passes));
             if (!row->samples.wanted)
                 continue;
+            any_wanted = true;
             POKE(row->attention, true);
             if (row->launches > 1 && row->recent_launches > 0.5 && waiting_count < MAX_WAITING)
                 waiting[waiting_count++] = row;
         }
     }
-    ranking_number += ranking_number == UINT32_MAX ? 2 : 1;
+    if (any_wanted)
+        ranking_number += ranking_number == UINT32_MAX ? 2 : 1;
 }
 
 unsigned ranking_waiting(const struct device *device, uint64_t passes)

@@ -4,8 +4,8 @@
 
 #include "preload/table/table.h"
 
-/* Never 0, and changes with every ranking. */
-extern unsigned ranking_number;
+/* Never 0, and changes with every ranking that wants counters for some row. */
+extern atomic_uint ranking_number;
 
 /*
  * Whether the program has repeated itself since its last new shape. Each batch of newly wanted rows

@@ -9,6 +9,8 @@ enum {
 
 struct graph_totals *graph_totals;
 
+atomic_uint graphs_generation = 1;
+
 static struct graph *graphs;
 static unsigned conditional_count;
 
@@ -37,15 +39,18 @@ void graph_settle(struct graph *graph)
     }
     if (graph->totals)
         graph->totals->record.launches += launches;
-    graph->settled_launches = graph->launches;
+    graph->settled_launches += launches;
 }
 
-void graph_count(struct graph *graph, struct range *range)
+uint64_t graph_count(struct graph *graph, struct range *range)
 {
-    if (range != graph->range)
+    if (range != graph->range) {
+        table_lock();
         graph_settle(graph);
-    graph->range = range;
-    graph->launches++;
+        graph->range = range;
+        table_unlock();
+    }
+    return ++graph->launches;
 }
 
 void graphs_settle(void)
@@ -75,7 +80,8 @@ struct graph_totals *graph_keep_totals(struct graph *graph, struct device *devic
     if (!totals)
         return NULL;
     totals->device = device;
-    totals->record = (struct record_graph){.obstacle = obstacle, .launches = graph->launches};
+    totals->record =
+        (struct record_graph){.obstacle = obstacle, .launches = graph->settled_launches};
     totals->samples.reason = REASON_FEW_LAUNCHES;
     for (size_t i = 0; i < graph->nodes.count; i++)
         totals->record.kernel_nodes += graph->nodes.list[i].kind == NODE_KERNEL;
@@ -128,6 +134,7 @@ void graphs_destroying(CUgraphExec handle)
     table_lock();
     rows_changing(graph);
     HASH_DEL(graphs, graph);
+    graphs_generation++;
     table_unlock();
     graph_nodes_release(&graph->nodes);
     free(graph);

@@ -23,16 +23,19 @@ struct graph {
     struct graph_nodes nodes;
     bool device_launched;
     bool may_wait;
-    uint64_t launches;
-    uint64_t settled_launches; /* Those that the rows have been told of. */
-    struct range *range;       /* The one that the others were launched in. */
-    unsigned quiet_at;         /* The ranking at which no node needed attention. */
+    _Atomic uint64_t launches;
+    uint64_t settled_launches;     /* Those that the rows have been told of. */
+    _Atomic(struct range *) range; /* The one that the others were launched in. */
+    atomic_uint quiet_at;          /* The ranking at which no node needed attention. */
     struct graph_trace *trace;
     struct graph_totals *totals;
     UT_hash_handle hh;
 };
 
 extern struct graph_totals *graph_totals;
+
+/* Changes whenever a graph's handle may have come to mean something else. */
+extern atomic_uint graphs_generation;
 
 /* These follow a driver call that succeeded, and take the table lock. */
 void graphs_instantiated(CUgraphExec handle, CUgraph source, bool device_launched);
@@ -47,8 +50,10 @@ void graphs_destroying(CUgraphExec handle);
 
 struct graph *graphs_find(CUgraphExec handle);
 
+/* Takes the lock only when the range changes. Returns the launches so far. */
+uint64_t graph_count(struct graph *graph, struct range *range);
+
 /* The rest need the table lock. */
-void graph_count(struct graph *graph, struct range *range);
 void graph_settle(struct graph *graph);
 void graphs_settle(void);
 void graphs_restart(void);

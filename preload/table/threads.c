@@ -126,6 +126,16 @@ const struct place *thread_find_place(struct thread *thread, CUstream stream)
     return &slot->place;
 }
 
+struct graph *thread_find_graph(struct thread *thread, CUgraphExec handle)
+{
+    unsigned generation = PEEK(graphs_generation);
+    struct graph_slot *slot = &thread->graphs[hash_mix(0, (uintptr_t)handle) % GRAPH_SLOTS];
+
+    if (slot->handle != handle || slot->generation != generation || !slot->graph)
+        *slot = (struct graph_slot){handle, generation, graphs_find(handle)};
+    return slot->graph;
+}
+
 static size_t shape_hash(CUfunction handle, const struct launch_shape *shape)
 {
     uint64_t grid =

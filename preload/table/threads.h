@@ -5,10 +5,11 @@
 #ifndef ROOFPROBE_THREADS_H
 #define ROOFPROBE_THREADS_H
 
-#include "preload/table/rows.h"
+#include "preload/table/graphs.h"
 
 enum {
     STREAM_SLOTS = 64,
+    GRAPH_SLOTS = 128,
     SHAPE_SLOTS = 512,
     ROW_SLOTS = 1024,
     LAST_LAUNCHES = 8,
@@ -18,6 +19,12 @@ struct stream_slot {
     CUstream stream;
     unsigned generation;
     struct place place;
+};
+
+struct graph_slot {
+    CUgraphExec handle;
+    unsigned generation;
+    struct graph *graph;
 };
 
 struct shape_slot {
@@ -45,6 +52,7 @@ struct thread {
     unsigned evictions;
     struct thread *next;
     struct stream_slot streams[STREAM_SLOTS];
+    struct graph_slot graphs[GRAPH_SLOTS];
     struct shape_slot shapes[SHAPE_SLOTS];
     struct row_slot rows[ROW_SLOTS];
 };
@@ -55,9 +63,10 @@ extern THREAD_LOCAL struct range *thread_range;
 /* Changes whenever a stream or context handle may have come to mean something else. */
 extern atomic_uint streams_generation;
 
-/* The calling thread's. These three give NULL when they fail. */
+/* The calling thread's. These four give NULL when they fail. */
 struct thread *thread_self(void);
 const struct place *thread_find_place(struct thread *thread, CUstream stream);
+struct graph *thread_find_graph(struct thread *thread, CUgraphExec handle);
 struct row_slot *thread_find_row(struct thread *thread, CUfunction handle, struct place place,
                                  const struct launch_shape *shape, struct arguments arguments);
 

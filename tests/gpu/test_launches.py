@@ -120,20 +120,36 @@ class Graphs(GpuTest):
         self.assertEqual(self.case("capture_beside_launches")["totals"]["launches"], 4200)
 
 
-class OtherVersions(GpuTest):
-    """OTHER_CUPTI_12 and OTHER_CUPTI_11 name libraries of CUDA 12.8 or 12.9, and of CUDA 11."""
+class Versions(GpuTest):
+    """OTHER_CUPTI lists libraries of CUDA 12.8 or later, and OLD_CUPTI names one of CUDA 11."""
 
-    def with_cupti(self, variable):
+    def setting(self, variable):
         if variable not in os.environ:
             self.skipTest(f"{variable} is not set")
-        return self.case("increments", 15, ROOFPROBE_CUPTI=os.environ[variable])
+        return os.environ[variable]
 
-    def test_cupti_12_gives_a_roofline(self):
-        self.assert_increments(
-            self.rows(self.with_cupti("OTHER_CUPTI_12"), "increment"), 15, MILLION
-        )
+    def assert_crowd_measured(self, **variables):
+        report = self.case("crowd", ROOFPROBE_REPLAY_BUDGET=0, **variables)
+        rows = [row for row in report["kernels"] if row["grid"][0] > 1]
+        rows.sort(key=lambda row: row["grid"])
+        self.assert_increments(rows, 150, *range(21 * MILLION, 41 * MILLION, MILLION))
+        for row in rows:
+            self.assert_near(row["bytes"]["l1"], row["bytes"]["requested"], 0.01)
+        self.assertLess(report["cost"]["sampled_launches"], 80)
+
+    def test_launches_between_samples_are_left_alone(self):
+        self.assert_crowd_measured()
+
+    def test_other_versions_of_cupti_give_rooflines(self):
+        for path in self.setting("OTHER_CUPTI").split():
+            with self.subTest(path):
+                report = self.case("increments", 15, ROOFPROBE_CUPTI=path)
+                self.assert_increments(self.rows(report, "increment"), 15, MILLION)
+                self.assert_crowd_measured(ROOFPROBE_CUPTI=path)
+                [graph] = self.case("graph_conditional", ROOFPROBE_CUPTI=path)["graphs"]
+                self.assert_near(graph["bytes"]["dram_read"], 4 * 4 * 64 * MILLION, 0.1)
 
     def test_an_older_cupti_gives_times_and_one_message(self):
-        report = self.with_cupti("OTHER_CUPTI_11")
+        report = self.case("increments", 15, ROOFPROBE_CUPTI=self.setting("OLD_CUPTI"))
         self.assertEqual(self.row(report, "increment")["timed_launches"], 15)
         self.assertEqual(report["result"].stderr.count("; reporting"), 1)

@@ -3,6 +3,7 @@
 Run it with: cmake --build build --target overhead
 """
 
+import functools
 import os
 import re
 import shutil
@@ -29,7 +30,7 @@ def finish(run):
     return run
 
 
-def launch_ns(folder, preloads, threads):
+def launch_ns(folder, threads, preloads):
     command = [BUILD / "tests/overhead/launch_cost", "launch_cost", str(threads)]
     return statistics.median(map(float, finish(Run(folder, command, preloads)).stdout.split()))
 
@@ -74,7 +75,7 @@ def alternating(repeats, measure):
 def main(folder):
     print(LINE.format("", "bare", "recorded", "added", "at most"))
     for title, threads in (("1 thread", 1), ("8 threads", 8)):
-        figures = [launch_ns(folder, preloads, threads) for preloads in BOTH]
+        figures = alternating(5, functools.partial(launch_ns, folder, threads))
         show(f"A launch that is only counted, {title}", "ns", *figures, 50)
     program = shutil.which("true")
     figures = alternating(500, lambda preloads: start_ms(program, preloads))

@@ -38,8 +38,8 @@ static void count(void)
            allocations - warm_allocations);
 }
 
-/* THREADS */
+/* THREADS direct|graph */
 SCENARIO(hot_path)
 {
-    steady_run(number(arguments[0]), count);
+    steady_run(number(arguments[0]), strcmp(arguments[1], "graph") == 0, count);
 }

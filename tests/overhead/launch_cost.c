@@ -21,5 +21,5 @@ static void measure(void)
 /* THREADS */
 SCENARIO(launch_cost)
 {
-    steady_run(number(arguments[0]), measure);
+    steady_run(number(arguments[0]), false, measure);
 }

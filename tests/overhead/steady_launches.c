@@ -12,9 +12,16 @@ enum {
 static struct gpu gpu;
 static CUfunction functions[2];
 static pthread_barrier_t warm;
+static CUgraph line;
+static _Thread_local CUgraphExec graph;
 
 void steady_launch(int steps)
 {
+    if (line) {
+        graph = graph ? graph : instantiate(line);
+        launch_graph(graph, steps);
+        return;
+    }
     for (int step = 0; step < steps; step++) {
         for (unsigned i = 0; i < STEP_LAUNCHES; i++) {
             int n = SMALL * (1 + (int)i / 2);
@@ -33,13 +40,14 @@ static void *run(void *work)
     return NULL;
 }
 
-void steady_run(int thread_count, void (*work)(void))
+void steady_run(int thread_count, bool in_graphs, void (*work)(void))
 {
     pthread_t threads[MAX_THREADS];
 
     gpu = gpu_open(0);
     functions[0] = gpu_kernel(gpu, "increment");
     functions[1] = gpu_kernel(gpu, "triple");
+    line = in_graphs ? capture_line(gpu, STEP_LAUNCHES / 2, SMALL) : NULL;
     /* The pauses are for the recorder's rankings. */
     for (int round = 0; round < 4; round++) {
         steady_launch(WARM_STEPS);

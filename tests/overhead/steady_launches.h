@@ -10,7 +10,7 @@ enum {
 };
 
 /* Gets every kernel sampled, and then calls work on each of so many threads. */
-void steady_run(int thread_count, void (*work)(void));
+void steady_run(int thread_count, bool in_graphs, void (*work)(void));
 void steady_launch(int steps);
 
 #endif

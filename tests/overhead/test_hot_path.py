@@ -6,8 +6,16 @@ THREADS = 4
 
 
 class HotPath(ScenarioTest):
-    def test_no_lock_and_no_allocation(self):
-        run = self.start([BUILD / "tests/overhead/hot_path", "hot_path", str(THREADS)]).finish()
+    def test_direct_launches(self):
+        self.assert_no_lock_and_no_allocation("direct")
+
+    def test_graph_launches(self):
+        self.assert_no_lock_and_no_allocation("graph")
+
+    def assert_no_lock_and_no_allocation(self, how):
+        run = self.start(
+            [BUILD / "tests/overhead/hot_path", "hot_path", str(THREADS), how]
+        ).finish()
         threads = [list(map(int, line.split())) for line in run.stdout.splitlines()]
         self.assertEqual(len(threads), THREADS, run.stderr)
         for first_locks, first_allocations, locks, allocations in threads:

@@ -82,7 +82,8 @@ static CUresult launch(CUpti_CallbackId id, CUgraphExec graph, CUstream handle, 
 
 CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream)
 {
-    return launch(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, graph, stream, false);
+    return driver_is_null ? CUDA_SUCCESS
+                          : launch(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, graph, stream, false);
 }
 
 CUresult cuGraphLaunch_ptsz(CUgraphExec graph, CUstream stream)

@@ -10,11 +10,11 @@
     unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared
 #define SHAPE (&(struct shape){{gx, gy, gz}, {bx, by, bz}, {0, 0, 0}, shared})
 
-static bool is_null;
+bool driver_is_null;
 
 void fake_become_null(void)
 {
-    is_null = true;
+    driver_is_null = true;
 }
 
 struct call call_begin(CUpti_CallbackId id)
@@ -106,9 +106,10 @@ static CUresult launch_configured(CUpti_CallbackId id, const CUlaunchConfig *con
     CUresult cuLaunchKernel##suffix(CUfunction function, DIMENSIONS, CUstream stream,              \
                                     void **pointers, void **extra)                                 \
     {                                                                                              \
-        return is_null ? CUDA_SUCCESS                                                              \
-                       : launch(ID(cuLaunchKernel##suffix), function, SHAPE,                       \
-                                arguments_read(function, pointers, extra), stream, per_thread);    \
+        return driver_is_null                                                                      \
+                   ? CUDA_SUCCESS                                                                  \
+                   : launch(ID(cuLaunchKernel##suffix), function, SHAPE,                           \
+                            arguments_read(function, pointers, extra), stream, per_thread);        \
     }                                                                                              \
     CUresult cuLaunchCooperativeKernel##suffix(CUfunction function, DIMENSIONS, CUstream stream,   \
                                                void **pointers)                                    \

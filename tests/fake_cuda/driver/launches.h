@@ -14,4 +14,7 @@ void call_end(struct call *call);
 
 struct kernel_arguments arguments_read(CUfunction function, void **pointers, void **extra);
 
+/* After fake_become_null(), launches do nothing. */
+extern bool driver_is_null;
+
 #endif

@@ -12,6 +12,22 @@ CASE(two_sizes)
     expect(values, 40.0F);
 }
 
+/* As in training, a step has many heavy shapes, far apart among light launches. */
+CASE(crowd)
+{
+    float *values = zeroed<float>(size_t{64} * MILLION);
+
+    for (int step = 0; step < 150; step++) {
+        for (int size = 21; size <= 40; size++) {
+            increment<<<BLOCKS + size, THREADS>>>(values, size * MILLION, 1);
+            for (int light = 0; light < 9; light++)
+                increment<<<1, THREADS>>>(values, THREADS, 1);
+        }
+        CHECK(cudaDeviceSynchronize());
+    }
+    expect(values, 30000.0F);
+}
+
 CASE(changing_argument)
 {
     float *values = zeroed<float>(size_t{16} * MILLION);
