@@ -18,7 +18,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <signal.h>
 
 #define TICK_NS (20 * MILLISECONDS)
 #define RANKING_NS (200 * MILLISECONDS)
@@ -105,19 +104,11 @@ static void *work(void *unused)
 
 void worker_start(void)
 {
-    sigset_t all;
-    sigset_t before;
     pthread_t thread;
 
     sem_init(&finish_asked, 0, 0);
     sem_init(&finished, 0, 0);
-    /* The program's signals are for the program's threads. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    struct thread_name name = process_name_helpers();
-    running = pthread_create(&thread, NULL, work, NULL) == 0;
-    process_restore_name(name);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    running = process_start_helper(&thread, work);
     if (running)
         pthread_detach(thread);
 }

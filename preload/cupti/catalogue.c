@@ -9,9 +9,9 @@ CUptiResult catalogue_read(struct catalogue *catalogue, CUpti_Profiler_Host_Obje
 {
     CUPTI_PARAMETERS(CUpti_Profiler_Host_GetBaseMetrics_Params, list, .pHostObject = host,
                      .metricType = CUPTI_METRIC_TYPE_COUNTER);
-    CUptiResult result = cupti.ProfilerHostGetBaseMetrics(&list);
+    CUptiResult result = cupti.ProfilerHostGetBaseMetrics(list);
 
-    *catalogue = (struct catalogue){list.ppMetricNames, list.numMetrics};
+    *catalogue = (struct catalogue){list->ppMetricNames, list->numMetrics};
     return result;
 }
 

@@ -6,9 +6,12 @@ CUptiResult host_api_open(CUpti_Profiler_Host_Object **host, const char *chip)
 {
     CUPTI_PARAMETERS(CUpti_Profiler_Host_Initialize_Params, open,
                      .profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER, .pChipName = chip);
-    CUptiResult result = cupti.ProfilerHostInitialize(&open);
+    /* Newer headers add a field, and the program's own CUPTI may refuse their size. */
+    open->structSize =
+        CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_Host_Initialize_Params, pHostObject);
+    CUptiResult result = cupti.ProfilerHostInitialize(open);
 
-    *host = open.pHostObject;
+    *host = open->pHostObject;
     return result;
 }
 
@@ -16,7 +19,7 @@ void host_api_close(CUpti_Profiler_Host_Object *host)
 {
     CUPTI_PARAMETERS(CUpti_Profiler_Host_Deinitialize_Params, close, .pHostObject = host);
 
-    cupti.ProfilerHostDeinitialize(&close);
+    cupti.ProfilerHostDeinitialize(close);
 }
 
 /* Each call of ConfigAddMetrics opens a pass. */
@@ -28,7 +31,7 @@ bool host_api_add(CUpti_Profiler_Host_Object *host, const char **names, const ui
             end++;
         CUPTI_PARAMETERS(CUpti_Profiler_Host_ConfigAddMetrics_Params, add, .pHostObject = host,
                          .ppMetricNames = names + first, .numMetrics = end - first);
-        if (cupti.ProfilerHostConfigAddMetrics(&add) != CUPTI_SUCCESS)
+        if (cupti.ProfilerHostConfigAddMetrics(add) != CUPTI_SUCCESS)
             return false;
     }
     return true;
@@ -38,18 +41,18 @@ static size_t take_image(CUpti_Profiler_Host_Object *host, struct image *image)
 {
     CUPTI_PARAMETERS(CUpti_Profiler_Host_GetConfigImageSize_Params, size, .pHostObject = host);
 
-    if (cupti.ProfilerHostGetConfigImageSize(&size) != CUPTI_SUCCESS ||
-        !(image->bytes = calloc(size.configImageSize + 1, 1)))
+    if (cupti.ProfilerHostGetConfigImageSize(size) != CUPTI_SUCCESS ||
+        !(image->bytes = calloc(size->configImageSize + 1, 1)))
         return 0;
-    image->size = size.configImageSize;
+    image->size = size->configImageSize;
     CUPTI_PARAMETERS(CUpti_Profiler_Host_GetConfigImage_Params, get, .pHostObject = host,
                      .configImageSize = image->size, .pConfigImage = image->bytes);
     CUPTI_PARAMETERS(CUpti_Profiler_Host_GetNumOfPasses_Params, count,
                      .configImageSize = image->size, .pConfigImage = image->bytes);
-    if (cupti.ProfilerHostGetConfigImage(&get) != CUPTI_SUCCESS ||
-        cupti.ProfilerHostGetNumOfPasses(&count) != CUPTI_SUCCESS)
+    if (cupti.ProfilerHostGetConfigImage(get) != CUPTI_SUCCESS ||
+        cupti.ProfilerHostGetNumOfPasses(count) != CUPTI_SUCCESS)
         return 0;
-    return count.numOfPasses;
+    return count->numOfPasses;
 }
 
 size_t host_api_schedule(const char *chip, const char **names, const uint8_t *passes, size_t count,

@@ -80,9 +80,18 @@ struct cupti {
 
 extern struct cupti cupti;
 
-/* A CUPTI parameter structure with its size filled in. */
+/*
+ * Declares a pointer to a CUPTI parameter structure with its size filled in. Zeros follow the
+ * structure, since CUPTI 13.2 reads its own newer fields whatever the size says.
+ */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a name.
 #define CUPTI_PARAMETERS(type, name, ...)                                                          \
-    type name = {.structSize = type##_STRUCT_SIZE, __VA_ARGS__}
+    struct {                                                                                       \
+        type known;                                                                                \
+        void *newer[16];                                                                           \
+    } name##_room = {{.structSize = type##_STRUCT_SIZE, __VA_ARGS__}, {0}};                        \
+    type *const name = &name##_room.known
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Prefers the copy that the program has loaded. path, if not NULL, is the only one tried. */
 bool cupti_load(const char *path, int driver_version);

@@ -14,27 +14,27 @@ static CUptiResult allocate_data(struct session *session)
                 .numMetrics = plan_counters_before(session->plan, session->pass_count),
                 .maxNumOfRanges = session->max_ranges,
                 .maxNumRangeTreeNodes = (uint32_t)session->max_ranges);
-    CUptiResult result = cupti.RangeProfilerGetCounterDataSize(&size);
+    CUptiResult result = cupti.RangeProfilerGetCounterDataSize(size);
 
     if (result != CUPTI_SUCCESS)
         return result;
-    session->data = (struct image){calloc(size.counterDataSize + 1, 1), size.counterDataSize};
+    session->data = (struct image){calloc(size->counterDataSize + 1, 1), size->counterDataSize};
     return session->data.bytes ? CUPTI_SUCCESS : CUPTI_ERROR_OUT_OF_MEMORY;
 }
 
 static CUptiResult enable(struct session *session)
 {
     CUPTI_PARAMETERS(CUpti_RangeProfiler_Enable_Params, enable, .ctx = session->context);
-    CUptiResult result = cupti.RangeProfilerEnable(&enable);
+    CUptiResult result = cupti.RangeProfilerEnable(enable);
 
-    session->profiler = result == CUPTI_SUCCESS ? enable.pRangeProfilerObject : NULL;
+    session->profiler = result == CUPTI_SUCCESS ? enable->pRangeProfilerObject : NULL;
     return TRY(allocate_data(session));
 }
 
 static CUptiResult disable(struct session *session)
 {
     ON_PROFILER(Disable, disable, );
-    CUptiResult result = session->profiler ? cupti.RangeProfilerDisable(&disable) : CUPTI_SUCCESS;
+    CUptiResult result = session->profiler ? cupti.RangeProfilerDisable(disable) : CUPTI_SUCCESS;
 
     session->profiler = NULL;
     return result;
@@ -45,7 +45,7 @@ static CUptiResult clear(struct session *session)
     ON_PROFILER(CounterDataImage_Initialize, clear, .counterDataSize = session->data.size,
                 .pCounterData = session->data.bytes);
 
-    return cupti.RangeProfilerCounterDataImageInitialize(&clear);
+    return cupti.RangeProfilerCounterDataImageInitialize(clear);
 }
 
 static CUptiResult configure(struct session *session, bool replay)
@@ -58,23 +58,23 @@ static CUptiResult configure(struct session *session, bool replay)
                 .maxRangesPerPass = session->max_ranges, .numNestingLevels = 1,
                 .minNestingLevel = 1, .passIndex = session->next_pass, .targetNestingLevel = 1);
 
-    return cupti.RangeProfilerSetConfig(&set);
+    return cupti.RangeProfilerSetConfig(set);
 }
 
 static CUptiResult start(struct session *session)
 {
     ON_PROFILER(Start, start, );
 
-    return cupti.RangeProfilerStart(&start);
+    return cupti.RangeProfilerStart(start);
 }
 
 static CUptiResult stop(struct session *session)
 {
     ON_PROFILER(Stop, stop, );
     ON_PROFILER(DecodeData, decode, );
-    CUptiResult result = cupti.RangeProfilerStop(&stop);
+    CUptiResult result = cupti.RangeProfilerStop(stop);
 
-    return TRY(cupti.RangeProfilerDecodeData(&decode));
+    return TRY(cupti.RangeProfilerDecodeData(decode));
 }
 
 /* Where each kernel is a range, CUPTI 13 ignores this and 12.8 measures nothing without it. */
@@ -82,14 +82,14 @@ static CUptiResult push(struct session *session)
 {
     ON_PROFILER(PushRange, push, .pRangeName = "range");
 
-    return cupti.RangeProfilerPushRange(&push);
+    return cupti.RangeProfilerPushRange(push);
 }
 
 static CUptiResult pop(struct session *session)
 {
     ON_PROFILER(PopRange, pop, );
 
-    return cupti.RangeProfilerPopRange(&pop);
+    return cupti.RangeProfilerPopRange(pop);
 }
 
 const struct profiler range_profiler = {enable, disable, clear, configure, start, stop, push, pop};

@@ -44,23 +44,23 @@ static CUptiResult begin(struct session *session)
     CUPTI_PARAMETERS(CUpti_Profiler_CounterDataImage_CalculateScratchBufferSize_Params, size,
                      .counterDataImageSize = session->data.size,
                      .pCounterDataImage = session->data.bytes);
-    CUptiResult result = cupti.ProfilerCounterDataImageCalculateScratchBufferSize(&size);
+    CUptiResult result = cupti.ProfilerCounterDataImageCalculateScratchBufferSize(size);
 
     if (result != CUPTI_SUCCESS)
         return result;
-    if (!(session->scratch = calloc(size.counterDataScratchBufferSize + 1, 1)))
+    if (!(session->scratch = calloc(size->counterDataScratchBufferSize + 1, 1)))
         return CUPTI_ERROR_OUT_OF_MEMORY;
 #define BUFFERS                                                                                    \
     .counterDataImageSize = session->data.size, .pCounterDataImage = session->data.bytes,          \
-    .counterDataScratchBufferSize = size.counterDataScratchBufferSize,                             \
+    .counterDataScratchBufferSize = size->counterDataScratchBufferSize,                            \
     .pCounterDataScratchBuffer = session->scratch
     CUPTI_PARAMETERS(CUpti_Profiler_CounterDataImage_InitializeScratchBuffer_Params, scratch,
                      BUFFERS);
     IN_CONTEXT(BeginSession, begin, BUFFERS, .range = CUPTI_AutoRange,
                .replayMode = CUPTI_UserReplay, .maxRangesPerPass = session->max_ranges,
                .maxLaunchesPerPass = session->max_ranges);
-    TRY(cupti.ProfilerCounterDataImageInitializeScratchBuffer(&scratch));
-    session->has_begun = TRY(cupti.ProfilerBeginSession(&begin)) == CUPTI_SUCCESS;
+    TRY(cupti.ProfilerCounterDataImageInitializeScratchBuffer(scratch));
+    session->has_begun = TRY(cupti.ProfilerBeginSession(begin)) == CUPTI_SUCCESS;
     return result;
 }
 
@@ -71,7 +71,7 @@ static CUptiResult open_session(struct session *session)
     CUptiResult result = make_data(session);
 
     TRY(begin(session));
-    return TRY(cupti.ProfilerSetConfig(&set));
+    return TRY(cupti.ProfilerSetConfig(set));
 }
 
 static CUptiResult end_session(struct session *session)
@@ -81,8 +81,8 @@ static CUptiResult end_session(struct session *session)
 
     if (!session->has_begun)
         return range_profiler.close(session);
-    cupti.ProfilerUnsetConfig(&unset);
-    return cupti.ProfilerEndSession(&end);
+    cupti.ProfilerUnsetConfig(unset);
+    return cupti.ProfilerEndSession(end);
 }
 
 static CUptiResult clear(struct session *session)
@@ -95,30 +95,30 @@ static CUptiResult begin_pass(struct session *session)
 {
     IN_CONTEXT(BeginPass, begin, );
 
-    return cupti.ProfilerBeginPass(&begin);
+    return cupti.ProfilerBeginPass(begin);
 }
 
 static CUptiResult end_pass(struct session *session)
 {
     IN_CONTEXT(EndPass, end, );
     IN_CONTEXT(FlushCounterData, flush, );
-    CUptiResult result = cupti.ProfilerEndPass(&end);
+    CUptiResult result = cupti.ProfilerEndPass(end);
 
-    return TRY(cupti.ProfilerFlushCounterData(&flush));
+    return TRY(cupti.ProfilerFlushCounterData(flush));
 }
 
 static CUptiResult enable(struct session *session)
 {
     IN_CONTEXT(EnableProfiling, enable, );
 
-    return cupti.ProfilerEnableProfiling(&enable);
+    return cupti.ProfilerEnableProfiling(enable);
 }
 
 static CUptiResult disable(struct session *session)
 {
     IN_CONTEXT(DisableProfiling, disable, );
 
-    return cupti.ProfilerDisableProfiling(&disable);
+    return cupti.ProfilerDisableProfiling(disable);
 }
 
 const struct profiler selective_profiler = {.open = open_session,

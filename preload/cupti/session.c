@@ -118,8 +118,8 @@ CUptiResult session_stop(struct session *session, unsigned pass, size_t *ranges)
     CUptiResult result = stop(session, pass);
 
     TRY(left);
-    TRY(cupti.RangeProfilerGetCounterDataInfo(&info));
-    *ranges = info.numTotalRanges;
+    TRY(cupti.RangeProfilerGetCounterDataInfo(info));
+    *ranges = info->numTotalRanges;
     session->data_is_clear = false;
     return result;
 }
@@ -134,6 +134,6 @@ CUptiResult session_evaluate(const struct session *session, size_t range, const 
                      .ppMetricNames = (const char **)names, .numMetrics = count,
                      .pMetricValues = values);
 
-    return cupti.ProfilerHostEvaluateToGpuValues(&evaluate);
+    return cupti.ProfilerHostEvaluateToGpuValues(evaluate);
 }
 // NOLINTEND(readability-non-const-parameter)

@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -120,4 +121,18 @@ struct thread_name process_name_helpers(void)
 void process_restore_name(struct thread_name name)
 {
     prctl(PR_SET_NAME, name.text);
+}
+
+bool process_start_helper(pthread_t *thread, void *(*work)(void *))
+{
+    sigset_t all;
+    sigset_t before;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    struct thread_name name = process_name_helpers();
+    bool started = pthread_create(thread, NULL, work, NULL) == 0;
+    process_restore_name(name);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
 }

@@ -4,6 +4,8 @@
 
 #include "preload/host/common.h"
 
+#include <pthread.h>
+
 /* What the program has done with CUDA, as far as the safety of a sample depends on it. */
 struct process_use {
     atomic_uint cuda_threads;
@@ -45,5 +47,8 @@ struct thread_name {
 
 struct thread_name process_name_helpers(void);
 void process_restore_name(struct thread_name name);
+
+/* A thread with the recorder's name that takes no signal. */
+bool process_start_helper(pthread_t *thread, void *(*work)(void *));
 
 #endif

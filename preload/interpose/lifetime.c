@@ -1,6 +1,7 @@
 /* The start of CUDA, the look-up of its functions, and the end of handles that the recorder keeps.
  */
 #include "preload/cupti/guest.h"
+#include "preload/cupti/plans.h"
 #include "preload/cupti/tracer.h"
 #include "preload/interpose/dlsym.h"
 #include "preload/interpose/watch.h"
@@ -135,6 +136,16 @@ static void retained(CUdevice device, CUcontext context)
     primary(device)->holders++;
 }
 
+static CUresult retain(struct call call, CUcontext *context, CUdevice device)
+{
+    AS_RECORDER(plans_begin_early(device));
+    CUresult result = ((PFN_cuDevicePrimaryCtxRetain_v7000)call.function)(context, device);
+    AS_RECORDER(plans_end_early());
+    if (result == CUDA_SUCCESS)
+        AS_RECORDER(retained(device, *context));
+    return result;
+}
+
 static void releasing(CUdevice device)
 {
     if (--primary(device)->holders <= 0)
@@ -147,8 +158,8 @@ static void released(CUdevice device)
         context_ended();
 }
 
-WATCH(cuDevicePrimaryCtxRetain, 7000, (CUcontext * context, CUdevice device), (, context, device),
-      NOTHING, retained(device, *context))
+INTERPOSE(cuDevicePrimaryCtxRetain, 7000, retain, (CUcontext * context, CUdevice device),
+          (, context, device))
 WATCH(cuDevicePrimaryCtxRelease, 7000, (CUdevice device), (, device), releasing(device),
       released(device))
 WATCH(cuDevicePrimaryCtxRelease_v2, 11000, (CUdevice device), (, device), releasing(device),

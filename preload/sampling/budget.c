@@ -1,13 +1,17 @@
 #include "preload/sampling/budget.h"
 
+#include "preload/cupti/tracer.h"
 #include "preload/host/clock.h"
 #include "preload/host/config.h"
 #include "preload/host/process.h"
+#include "preload/table/table.h"
 
 /*
  * A Python program is most likely a framework, whose first kernels only fill in weights and whose
- * important ones recur. A compiled one may well launch each kernel once.
+ * important ones recur; surely so if it has loaded a model. A compiled one may well launch each
+ * kernel once.
  */
+#define MODEL_COPIES 64
 #define PYTHON_EAGER_SECONDS 0.3
 #define COMPILED_EAGER_SECONDS 4.0
 #define RANKED_SECONDS 10.0
@@ -20,12 +24,30 @@ static double full_ns[BUDGET_COUNT];
 static double left_ns[BUDGET_COUNT];
 static uint64_t refilled_ns;
 
+static bool has_loaded_model(void)
+{
+    double copies = 0;
+
+    tracer_flush(false);
+    table_lock();
+    for (size_t i = 0; i < PROFILE_MAX_DEVICES; i++)
+        copies += table.devices[i] ? table.devices[i]->timeline.whole[SUM_COPIES] : 0;
+    table_unlock();
+    return copies >= MODEL_COPIES;
+}
+
+static double eager_seconds(void)
+{
+    if (!process_is_python())
+        return COMPILED_EAGER_SECONDS;
+    return config.mode != MODE_DETAIL && has_loaded_model() ? 0 : PYTHON_EAGER_SECONDS;
+}
+
 static void fill(void)
 {
     double factor = (double)SECONDS * (config.mode == MODE_DETAIL ? DETAIL_FACTOR : 1);
 
-    full_ns[BUDGET_EAGER] =
-        factor * (process_is_python() ? PYTHON_EAGER_SECONDS : COMPILED_EAGER_SECONDS);
+    full_ns[BUDGET_EAGER] = factor * eager_seconds();
     if (config.replay_budget_seconds >= 0)
         full_ns[BUDGET_EAGER] = config.replay_budget_seconds * (double)SECONDS;
     full_ns[BUDGET_RANKED] = factor * RANKED_SECONDS;

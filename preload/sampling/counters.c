@@ -1,5 +1,6 @@
 #include "preload/sampling/counters.h"
 
+#include "preload/cupti/plans.h"
 #include "preload/cupti/tracer.h"
 #include "preload/host/clock.h"
 #include "preload/host/config.h"
@@ -98,18 +99,11 @@ static bool fail(CUptiResult result)
     return false;
 }
 
-static CUptiResult make_plan(struct device *device)
+static CUptiResult find_plan(struct device *device)
 {
-    CUPTI_PARAMETERS(CUpti_Profiler_Initialize_Params, initialize);
-    CUPTI_PARAMETERS(CUpti_Device_GetChipName_Params, chip, .deviceIndex = device->facts.ordinal);
-    struct plan *plan = malloc(sizeof *plan);
-    CUptiResult result = plan ? cupti.ProfilerInitialize(&initialize) : CUPTI_ERROR_OUT_OF_MEMORY;
+    const struct plan *plan = NULL;
+    CUptiResult result = plans_find(device->facts.ordinal, &plan);
 
-    if (result != CUPTI_SUCCESS || (result = cupti.DeviceGetChipName(&chip)) != CUPTI_SUCCESS ||
-        (result = plan_build(plan, chip.pChipName, config.mode == MODE_DETAIL)) != CUPTI_SUCCESS) {
-        free(plan);
-        return result;
-    }
     table_lock();
     device->plan = plan;
     table_unlock();
@@ -159,7 +153,7 @@ static bool has_room(void)
 static CUptiResult open_and_start(struct place place, enum purpose purpose, unsigned pass,
                                   bool uncommon_tensor)
 {
-    CUptiResult result = place.device->plan ? CUPTI_SUCCESS : make_plan(place.device);
+    CUptiResult result = place.device->plan ? CUPTI_SUCCESS : find_plan(place.device);
     const struct plan *plan = place.device->plan;
 
     if (result != CUPTI_SUCCESS)

@@ -11,9 +11,11 @@
 #include <limits.h>
 
 /* Rows are wanted until they cover this much of the GPU's time... */
-#define COVERAGE 0.993
+#define COVERAGE 0.994
 /* ...or if they have had this much of it lately, which is how latecomers get in. */
 #define RECENT_SHARE 0.02
+/* Once this much is measured, the rows at the margin are not worth another round of passes. */
+#define ENOUGH 0.992
 #define RECENT_NS (2 * SECONDS)
 #define LEAST_WEIGHT_NS (200.0 * MICROSECONDS)
 #define EARLY_SHARE 0.15
@@ -40,18 +42,22 @@ enum {
 struct weight {
     double total_ns;
     double recent_ns;
+    double measured_ns; /* The part of the total that has, or can borrow, all its counters. */
 };
 
 atomic_uint ranking_number = 1;
 
 static struct row *waiting[MAX_WAITING];
 static unsigned waiting_count;
+static uint64_t last_grew_ns;
 
 static struct weight weight_of(const struct row *row)
 {
     double duration_ns = samples_best_duration_ns(row);
 
-    return (struct weight){duration_ns * (double)row->launches, duration_ns * row->recent_launches};
+    double total_ns = duration_ns * (double)row->launches;
+
+    return (struct weight){total_ns, duration_ns * row->recent_launches, 0};
 }
 
 static bool are_alike(const struct row *a, const struct row *b)
@@ -62,14 +68,21 @@ static bool are_alike(const struct row *a, const struct row *b)
 /* Rows of a family that take equally long are weighed together. */
 static struct weight group_weight(const struct row *row)
 {
+    const struct row *complete = NULL;
     struct weight sum = {0};
+    bool agree = true;
 
     FOR_EACH_ROW(other, row->family) {
-        if (are_alike(row, other)) {
-            sum.total_ns += weight_of(other).total_ns;
-            sum.recent_ns += weight_of(other).recent_ns;
-        }
+        if (!are_alike(row, other))
+            continue;
+        sum.total_ns += weight_of(other).total_ns;
+        sum.recent_ns += weight_of(other).recent_ns;
+        if (!other->samples.passes || !samples_complete(other))
+            continue;
+        agree = agree && !(complete && samples_disagree(complete, other));
+        complete = other;
     }
+    sum.measured_ns = complete && agree ? sum.total_ns : 0;
     return sum;
 }
 
@@ -134,7 +147,12 @@ static struct weight refresh_rows(double fading, double weight_at[WEIGHT_STEPS])
             row->recent_launches =
                 row->recent_launches * fading + (double)(row->launches - row->ranked_launches);
             row->ranked_launches = row->launches;
-            weight_at[weight_step(group_weight(row).total_ns)] += weight_of(row).total_ns;
+            struct weight group = group_weight(row);
+            weight_at[weight_step(group.total_ns)] += weight_of(row).total_ns;
+            all.measured_ns +=
+                group.measured_ns > 0 || (row->samples.passes && samples_complete(row))
+                    ? weight_of(row).total_ns
+                    : 0;
             all.total_ns += weight_of(row).total_ns;
             all.recent_ns += weight_of(row).recent_ns;
         }
@@ -158,6 +176,14 @@ static bool is_heavy(struct weight weight, struct weight all, unsigned lightest_
                weight.recent_ns >= EARLY_SHARE * all.recent_ns;
     return weight.total_ns >= LEAST_WEIGHT_NS && (weight_step(weight.total_ns) >= lightest_step ||
                                                   weight.recent_ns > RECENT_SHARE * all.recent_ns);
+}
+
+/* Rows drift across the line, and changing arguments make new ones; each would cost a round. */
+static bool is_marginal(const struct row *row, struct weight group, struct weight all)
+{
+    return all.measured_ns >= ENOUGH * all.total_ns &&
+           weight_of(row).total_ns < (1 - ENOUGH) * all.total_ns &&
+           (group.measured_ns > 0 || group.recent_ns <= RECENT_SHARE * all.recent_ns);
 }
 
 bool ranking_is_steady(uint64_t now_ns)
@@ -200,10 +226,14 @@ void ranking_update(uint64_t now_ns, bool early)
         FOR_EACH_ROW(row, family) {
             if (family->key.kernel->excluded || family->flags & ROW_FOLDED || !samples_needed(row))
                 continue;
-            bool heavy = open && is_heavy(group_weight(row), all, lightest_step, early) &&
+            struct weight group = group_weight(row);
+            bool marginal = !early && is_marginal(row, group, all);
+            bool heavy = open && !marginal && is_heavy(group, all, lightest_step, early) &&
                          !is_represented(row);
-            row->samples.wanted =
-                heavy || (row->samples.wanted && (early || !open || row->samples.passes));
+            if (heavy && !row->samples.wanted)
+                last_grew_ns = now_ns;
+            row->samples.wanted = heavy || (row->samples.wanted &&
+                                            (early || !open || (row->samples.passes && !marginal)));
             if (!row->samples.wanted)
                 continue;
             any_wanted = true;
@@ -214,6 +244,11 @@ void ranking_update(uint64_t now_ns, bool early)
     }
     if (any_wanted)
         ranking_number += ranking_number == UINT32_MAX ? 2 : 1;
+}
+
+uint64_t ranking_last_grew_ns(void)
+{
+    return last_grew_ns;
 }
 
 unsigned ranking_waiting(const struct device *device, uint64_t passes)

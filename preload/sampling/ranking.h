@@ -16,6 +16,9 @@ bool ranking_is_steady(uint64_t now_ns);
 /* Whether many rows are waiting, and some need an earlier pass than this one does. */
 bool ranking_others_behind(const struct row *row);
 
+/* When a ranking last added to the waiting rows. */
+uint64_t ranking_last_grew_ns(void);
+
 /* An early ranking has seen too little to do more than pick out the rows that dominate. */
 void ranking_update(uint64_t now_ns, bool early);
 

@@ -18,15 +18,16 @@
 #define BYPASSING_NS (200 * MILLISECONDS)
 #define TURN_NS (120 * MILLISECONDS)
 #define IDLE_WINDOW_NS (100 * MILLISECONDS)
-/* Others may want the counters, but getting them back costs 0.3 s. */
+/* Holding the counters slows launches and shuts others out; getting them back costs 0.25 s. */
 #define IDLE_COUNTERS_NS (1 * SECONDS)
-#define AWAITED_COUNTERS_NS (5 * SECONDS)
+#define UNSTEADY_COUNTERS_NS (5 * SECONDS)
 /* Moving the counters to another context costs 0.2 s, so the one that has them keeps them a bit. */
 #define TENURE_NS (300 * MILLISECONDS)
 
-/* Changing to a selective session costs as much as the passes of a few rows. */
 enum {
-    CROWD_ROWS = 6
+    /* Changing to a selective session costs as much as the passes of so many rows. */
+    CROWD_ROWS = 6,
+    LOOP_REPEATS = 4,
 };
 
 struct range_entry {
@@ -42,6 +43,7 @@ static struct {
     size_t count;
     size_t doubtful; /* Failed launches at the end, which may or may not have made a range. */
     struct row *last_row;
+    unsigned repeats; /* Of that row, since it first came. */
     uint64_t riding_ns;
     uint64_t last_sample_ns;
 } window;
@@ -66,17 +68,22 @@ static uint64_t window_passes(void)
                                          : pass_bit(window.pass);
 }
 
+/* Needs the table lock. */
+static bool is_crowded(struct place place)
+{
+    return ranking_waiting(place.device, UINT64_MAX) >= CROWD_ROWS;
+}
+
+/* For a row in a loop of its own, waiting for others is futile. */
 static bool is_worth_keeping(const struct row *row)
 {
-    /* A row that comes twice running is in a loop of its own: waiting for others is futile. */
-    bool repeats = window.last_row == row;
+    unsigned repeats = window.last_row == row ? window.repeats + 1 : 0;
+    bool loops = repeats >= LOOP_REPEATS && row->samples.wanted && samples_needed(row);
+    bool cheap = session.kind == SESSION_SELECTIVE
+                     ? !loops && clock_now_ns() < window.last_sample_ns + BYPASSING_NS
+                     : !repeats && window.riding_ns < RIDING_NS;
 
-    if (session.kind == SESSION_SELECTIVE
-            ? (repeats && row->samples.wanted && samples_needed(row)) ||
-                  clock_now_ns() > window.last_sample_ns + BYPASSING_NS
-            : repeats || window.riding_ns >= RIDING_NS)
-        return false;
-    return ranking_waiting(window.place.device, window_passes());
+    return cheap && ranking_waiting(window.place.device, window_passes());
 }
 
 void window_describe(struct circumstances *now, struct place place, const struct row *row)
@@ -86,10 +93,12 @@ void window_describe(struct circumstances *now, struct place place, const struct
     if (session.context && !ours && !now->unavailable && clock_now_ns() < last_use_ns + TENURE_NS &&
         row->launches)
         now->unavailable = REASON_FEW_LAUNCHES;
-    now->next_pass = !ours ? 0 : window.open ? window.pass : session.next_pass;
+    bool stays = window.open || session.kind == SESSION_SELECTIVE || !is_crowded(place);
+    now->next_pass = !ours || !stays ? 0 : window.open ? window.pass : session.next_pass;
     /* Rows that are behind may never be launched again, so their turn lapses. */
-    now->others_go_first = row->samples.wanted && clock_now_ns() < hold_last_end_ns() + TURN_NS &&
-                           ranking_others_behind(row);
+    bool in_turn = clock_now_ns() < hold_last_end_ns() + TURN_NS ||
+                   clock_now_ns() < ranking_last_grew_ns() + TURN_NS;
+    now->others_go_first = row->samples.wanted && in_turn && ranking_others_behind(row);
     now->window_open = ours && window.open && window.count < session.max_ranges;
     if (!now->window_open)
         return;
@@ -198,7 +207,7 @@ static enum purpose purpose_of(struct place place, struct decision decision)
     if (decision.action == ACTION_REPLAY)
         return FOR_REPLAY;
     table_lock();
-    bool crowded = ranking_waiting(place.device, UINT64_MAX) >= CROWD_ROWS;
+    bool crowded = is_crowded(place);
     table_unlock();
     return crowded ? FOR_CROWDED_PASS : FOR_PASS;
 }
@@ -223,12 +232,14 @@ static bool make_room(struct place place, const struct row *row, struct decision
 bool window_admit(struct place place, CUstream stream, struct row *row, struct decision decision)
 {
     if (decision.action == ACTION_BYPASS) {
+        window.repeats = window.last_row == row ? window.repeats + 1 : 0;
         window.last_row = row;
         return true;
     }
     if (!make_room(place, row, decision) || !enter_range())
         return false;
     enum cache_state cache_state = prepare_cache(place, stream, decision);
+    window.repeats = 0;
     window.last_row = decision.action == ACTION_RIDE ? NULL : row;
     window.ranges[window.count++] = (struct range_entry){window.last_row, cache_state};
     return true;
@@ -291,9 +302,8 @@ void window_release(void)
 void window_tick(uint64_t now_ns)
 {
     table_lock();
-    bool done = ranking_is_steady(now_ns) && !ranking_waiting(window.place.device, UINT64_MAX);
+    uint64_t patience_ns = ranking_is_steady(now_ns) ? IDLE_COUNTERS_NS : UNSTEADY_COUNTERS_NS;
     table_unlock();
-    uint64_t patience_ns = done ? IDLE_COUNTERS_NS : AWAITED_COUNTERS_NS;
 
     /* Another rank on this GPU may be waiting for its turn. */
     if (process_use.has_ranks)

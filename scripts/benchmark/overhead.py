@@ -7,15 +7,16 @@ from benchmark.runs import Place, Run
 
 # The command, its steps, and those under Nsight Compute, which is too slow for more.
 WORKLOADS = {
-    "training": ("{python} {suite}/workloads/train_gpt2.py {steps}", 100, 60),
-    "decoding": ("{python} {suite}/workloads/torch_jobs.py graph_decoding {steps}", 90, 2),
-    "one-thread": ("{suite}/cases loop_one_thread {steps}", 50, 2),
+    "training": ("{python} {suite}/workloads/train_gpt2.py {steps}", 90, 60),
+    "decoding": ("{python} {suite}/workloads/torch_jobs.py graph_decoding {steps}", 100, 2),
+    "one-thread": ("{suite}/cases loop_one_thread {steps}", 70, 2),
     "eight-threads": ("{suite}/cases loop_eight_threads {steps}", 50, 2),
     "bundled": ("{prefix}/bin/roofprobe-kernels --json", 1, 1),
 }
 REPEATED = ["bare", "idle CUPTI", "time", "roofline"]
 ONCE = ["all timed", "nsight"]
 FIRST_STEPS = 60
+ROUNDS_AT_ONCE = 2
 
 Results = dict[str, dict[str, list[Run]]]
 
@@ -26,7 +27,7 @@ def make_run(place: Place, name: str, way: str, repeat: int) -> Run:
         "python": sys.executable,
         "suite": place.suite,
         "prefix": place.prefix,
-        "steps": nsight_steps if way == "nsight" else steps,
+        "steps": {"nsight": nsight_steps, "warm-up": 1}.get(way, steps),
     }
     return Run(place, name, way, [word.format(**values) for word in pattern.split()], repeat)
 
@@ -40,6 +41,8 @@ def run_rounds(place: Place, name: str, repeats: range, ways: dict[str, list[Run
     ]
     order += [(way, 0) for way in ONCE if 0 in repeats]
     runs = [make_run(place, name, way, repeat) for way, repeat in order]
+    if 0 in repeats:
+        make_run(place, name, "warm-up", 0).finish()  # It reads the libraries from the disk.
     for run in runs:
         run.wait_until_ready()
     for run in runs:
@@ -80,7 +83,7 @@ def measure(place: Place, names: list[str], short: bool) -> Results:
     results: Results = {}
     for name in names:
         ways = results.setdefault(name, {})
-        for first in range(0, 3 if short else 12, 3):
-            run_rounds(place, name, range(first, first + 3), ways)
+        for first in range(0, ROUNDS_AT_ONCE if short else 12, ROUNDS_AT_ONCE):
+            run_rounds(place, name, range(first, first + ROUNDS_AT_ONCE), ways)
         print_table(name, ways)
     return results

@@ -46,6 +46,7 @@ def set_up(way: str, place: Place, folder: Path) -> tuple[list[str], dict[str, s
         return ["ncu", *options.split(), *files, "--metrics", ",".join(NSIGHT_METRICS)], {}
     return [], {
         "bare": {},
+        "warm-up": {},
         "idle CUPTI": {"CUDA_INJECTION64_PATH": counter, "COUNTER_STOPS": "1"},
         "time": recorder | {"ROOFPROBE_MODE": "time"},
         "roofline": recorder,
@@ -99,8 +100,9 @@ class Run:
         (self.folder / "output.json").write_text(json.dumps(self.output))
 
     def steady_s(self) -> float:
+        """The mean, since a median would hide the bursts of tracing."""
         steps: list[float] = self.output["steps_s"]
-        return statistics.median(steps[len(steps) * 3 // 5 :])
+        return statistics.mean(steps[len(steps) * 3 // 5 :])
 
     def first_s(self, steps: int) -> float:
         return float(self.output.get("setup_s", 0) + sum(self.output["steps_s"][:steps]))

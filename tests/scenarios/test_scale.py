@@ -1,6 +1,6 @@
 """Long runs, many shapes and long names."""
 
-from harness import LARGE, ScenarioTest, cupti_path, duration_ns, scenario
+from harness import LARGE, PROGRAMS, RECORDER, ScenarioTest, cupti_path, duration_ns, scenario
 
 
 class Limits(ScenarioTest):
@@ -68,6 +68,22 @@ class Crowds(ScenarioTest):
                 self.assertGreater(
                     self.profile_crowd(FAKE_CUPTI_FAIL=f"cuptiProfiler{call} 999 1 9"), 2
                 )
+
+
+class FirstLaunches(ScenarioTest):
+    def test_python_is_replayed_unless_it_has_loaded_a_model(self):
+        python = (PROGRAMS / "libpython.so", RECORDER)
+        for preloads, copies, budget, replays in (
+            (python, 3, None, 1),
+            (python, 100, None, 0),
+            (python, 100, 1, 1),
+            ((RECORDER,), 100, None, 1),
+        ):
+            with self.subTest(preloads=preloads, copies=copies, budget=budget):
+                run = self.profile(
+                    "load_and_launch", copies, preloads=preloads, ROOFPROBE_REPLAY_BUDGET=budget
+                )
+                self.assertEqual(run.truth["increment"].replays, replays)
 
 
 class Thinning(ScenarioTest):

@@ -20,6 +20,7 @@ target_compile_options(test_recorder_plan PRIVATE -fsanitize=undefined -fno-sani
 target_link_libraries(test_recorder_plan PRIVATE -fsanitize=undefined recorder_headers
   ${CMOCKA_LIBRARY} ${CMAKE_DL_LIBS})
 add_test(NAME unit.recorder_plan COMMAND test_recorder_plan)
+set_tests_properties(unit.recorder_plan PROPERTIES SKIP_RETURN_CODE 77)
 
 # Every architecture from Turing on that this nvcc knows, with its own instructions where it has some.
 execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code OUTPUT_VARIABLE targets)

@@ -138,12 +138,12 @@ TEST(every_chip)
         (__typeof__(list_chips))dlsym(cupti.library, "cuptiProfilerHostGetSupportedChips");
     size_t checked = 0;
 
-    assert_int_equal(list_chips(&chips), CUPTI_SUCCESS);
-    for (size_t i = 0; i < chips.numChips; i++) {
-        if (begins(chips.ppChipNames[i], "GV"))
+    assert_int_equal(list_chips(chips), CUPTI_SUCCESS);
+    for (size_t i = 0; i < chips->numChips; i++) {
+        if (begins(chips->ppChipNames[i], "GV"))
             continue;
-        check_chip(chips.ppChipNames[i], false);
-        check_chip(chips.ppChipNames[i], true);
+        check_chip(chips->ppChipNames[i], false);
+        check_chip(chips->ppChipNames[i], true);
         checked++;
     }
     assert_true(checked >= 20);
@@ -167,5 +167,9 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_chip),
                                        cmocka_unit_test(an_unknown_chip_has_no_plan)};
 
+    if (CUDA_VERSION >= 13020 && !dlopen("libcuda.so.1", RTLD_LAZY)) {
+        puts("SKIPPED: CUPTI 13.2 and later need a driver, even for the host API.");
+        return 77;
+    }
     return cmocka_run_group_tests(tests, load_cupti, NULL);
 }

@@ -48,6 +48,17 @@ SCENARIO(crowd)
     gpu_finish(gpu);
 }
 
+/* COPIES: and then one launch. */
+SCENARIO(load_and_launch)
+{
+    struct gpu gpu = gpu_open(0);
+
+    for (int i = 0; i < number(arguments[0]); i++)
+        CHECK(cuMemcpyAsync((CUdeviceptr)gpu.data, (CUdeviceptr)&i, sizeof i, NULL));
+    launch_many(gpu, "increment", 1, LARGE);
+    gpu_finish(gpu);
+}
+
 /* STEPS direct|graph: work that varies with a period of its own, and a kernel that comes late. */
 SCENARIO(long_run)
 {
