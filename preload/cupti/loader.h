@@ -31,6 +31,7 @@
 
 #define CUPTI_COUNTER_FUNCTIONS(X) \
     X(ProfilerInitialize) \
+    X(ProfilerDeInitialize) \
     X(DeviceGetChipName) \
     X(ProfilerHostInitialize) \
     X(ProfilerHostDeinitialize) \

@@ -52,6 +52,9 @@ CUptiResult session_leave_range(struct session *session);
 /* ranges: how many CUPTI saw. */
 CUptiResult session_stop(struct session *session, unsigned pass, size_t *ranges);
 
+/* A closed session leaves hooks in the driver, under which threads launch only one at a time. */
+void session_remove_hooks(void);
+
 CUptiResult session_evaluate(const struct session *session, size_t range, const char *const *names,
                              size_t count, double *values);
 

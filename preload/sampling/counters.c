@@ -36,6 +36,7 @@ static unsigned failures;
 static CUptiResult last_failure;
 static enum session_kind last_kind;
 static bool selective_failed;
+static bool hooked;
 static unsigned idle_rounds;
 static uint64_t setup_ns;
 static uint64_t turn_began_ns;
@@ -150,6 +151,19 @@ static bool has_room(void)
            free_bytes >= LEAST_FREE_BYTES;
 }
 
+static void close_session(void)
+{
+    CUcontext pushed;
+
+    if (!session.context)
+        return;
+    bool entered = driver.context_push(session.context) == CUDA_SUCCESS;
+    session_close(&session);
+    cold_release();
+    if (entered)
+        driver.context_pop(&pushed);
+}
+
 static CUptiResult open_and_start(struct place place, enum purpose purpose, unsigned pass,
                                   bool uncommon_tensor)
 {
@@ -164,7 +178,8 @@ static CUptiResult open_and_start(struct place place, enum purpose purpose, unsi
                                                      : plan->common_pass_count;
     if (!session_fits(place, purpose, pass, pass_count)) {
         last_kind = kind_for(purpose);
-        counters_release();
+        close_session();
+        hooked = true;
         idle_rounds = 0;
         result = session_open(&session, place.context, plan, pass_count, last_kind);
     }
@@ -250,15 +265,10 @@ bool counters_read(struct device *device, size_t range, uint64_t passes, double 
 
 void counters_release(void)
 {
-    CUcontext pushed;
-
-    if (!session.context)
-        return;
-    bool entered = driver.context_push(session.context) == CUDA_SUCCESS;
-    session_close(&session);
-    cold_release();
-    if (entered)
-        driver.context_pop(&pushed);
+    close_session();
+    if (hooked)
+        session_remove_hooks();
+    hooked = false;
 }
 
 uint64_t counters_setup_ns(void)

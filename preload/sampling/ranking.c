@@ -16,6 +16,7 @@
 #define RECENT_SHARE 0.02
 /* Once this much is measured, the rows at the margin are not worth another round of passes. */
 #define ENOUGH 0.992
+#define OWN_SAMPLE_SHARE 0.002
 #define RECENT_NS (2 * SECONDS)
 #define LEAST_WEIGHT_NS (200.0 * MICROSECONDS)
 #define EARLY_SHARE 0.15
@@ -51,9 +52,17 @@ static struct row *waiting[MAX_WAITING];
 static unsigned waiting_count;
 static uint64_t last_grew_ns;
 
-static struct weight weight_of(const struct row *row)
+/* A row that came and went between two bursts has no time, but its launches still weigh. */
+static double duration_of(const struct row *row)
 {
     double duration_ns = samples_best_duration_ns(row);
+
+    return duration_ns > 0 ? duration_ns : row->family->longest_ns;
+}
+
+static struct weight weight_of(const struct row *row)
+{
+    double duration_ns = duration_of(row);
 
     double total_ns = duration_ns * (double)row->launches;
 
@@ -62,7 +71,7 @@ static struct weight weight_of(const struct row *row)
 
 static bool are_alike(const struct row *a, const struct row *b)
 {
-    return times_alike(samples_best_duration_ns(a), samples_best_duration_ns(b), 0.04, 500);
+    return times_alike(duration_of(a), duration_of(b), 0.04, 500);
 }
 
 /* Rows of a family that take equally long are weighed together. */
@@ -87,7 +96,7 @@ static struct weight group_weight(const struct row *row)
 }
 
 /* Whether enough of its group stand before it: sampled ones, then those launched more often. */
-static bool is_represented(const struct row *row)
+static bool is_represented(const struct row *row, struct weight group, struct weight all)
 {
     const struct row *first_sampled = NULL;
     unsigned most = LIKE_ROWS_SAMPLED;
@@ -105,9 +114,9 @@ static bool is_represented(const struct row *row)
         before += other->samples.passes || other->launches > row->launches ||
                   (other->launches == row->launches && !passed);
     }
-    /* One that carries much of the group's time earns a sample of its own. */
-    return !row->samples.passes && before >= most &&
-           weight_of(row).total_ns < group_weight(row).total_ns / 4;
+    /* One that carries much of the group's time, or of all, earns a sample of its own. */
+    return !row->samples.passes && before >= most && weight_of(row).total_ns < group.total_ns / 4 &&
+           weight_of(row).total_ns < OWN_SAMPLE_SHARE * all.total_ns;
 }
 
 /* A sample from warm-up or autotuning shows in a duration unlike the later ones. */
@@ -142,6 +151,7 @@ static struct weight refresh_rows(double fading, double weight_at[WEIGHT_STEPS])
 
     FOR_EACH_FAMILY(family) {
         splitting_tidy(family);
+        family->longest_ns = rows_longest_ns(family);
         FOR_EACH_ROW(row, family) {
             mark_if_stale(row);
             row->recent_launches =
@@ -229,7 +239,7 @@ void ranking_update(uint64_t now_ns, bool early)
             struct weight group = group_weight(row);
             bool marginal = !early && is_marginal(row, group, all);
             bool heavy = open && !marginal && is_heavy(group, all, lightest_step, early) &&
-                         !is_represented(row);
+                         !is_represented(row, group, all);
             if (heavy && !row->samples.wanted)
                 last_grew_ns = now_ns;
             row->samples.wanted = heavy || (row->samples.wanted &&

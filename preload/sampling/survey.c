@@ -72,18 +72,6 @@ bool survey_may_sample(void)
     return !now.unavailable && !now.capturing && now.budget_left && !config.kernels && !config.skip;
 }
 
-/* For a row with no time yet, the longest in its family. */
-static double likely_duration_ns(const struct row *row)
-{
-    double longest_ns = 0;
-
-    if (row->times.timed)
-        return row->times.typical_ns;
-    FOR_EACH_ROW(other, row->family)
-        longest_ns = other->times.typical_ns > longest_ns ? other->times.typical_ns : longest_ns;
-    return longest_ns;
-}
-
 struct candidate survey_candidate(const struct row *row)
 {
     const struct kernel *kernel = row_kernel(row);
@@ -98,7 +86,7 @@ struct candidate survey_candidate(const struct row *row)
         .launches = row->launches,
         /* Rows of one launch each may turn out to differ only in a step number. */
         .recurs = row->launches >= 2 || (row->launches == 0 && row->family->row_count == 5),
-        .duration_ns = likely_duration_ns(row),
+        .duration_ns = row->times.timed ? row->times.typical_ns : rows_longest_ns(row->family),
         .needed_passes = samples_needed(row),
         .sampled = row->samples.passes || row->samples.promised,
         .wanted = row->samples.wanted,

@@ -255,3 +255,12 @@ void row_count(struct row *row, struct range *range, uint64_t launches, bool in_
         ranges_count(range, row, launches);
     table.changes++;
 }
+
+double rows_longest_ns(const struct family *family)
+{
+    double longest_ns = 0;
+
+    FOR_EACH_ROW(row, family)
+        longest_ns = row->times.typical_ns > longest_ns ? row->times.typical_ns : longest_ns;
+    return longest_ns;
+}

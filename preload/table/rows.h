@@ -46,4 +46,7 @@ static inline struct device *row_device(const struct row *row)
     return row->family->key.device;
 }
 
+/* The longest typical time of its rows; 0 if none is timed. Needs the table lock. */
+double rows_longest_ns(const struct family *family);
+
 #endif

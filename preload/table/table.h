@@ -96,7 +96,8 @@ struct family {
     uint64_t *first_words;
     struct row *rows;
     unsigned row_count;
-    bool untidy; /* It has gained a row or a time since rows were last compared. */
+    double longest_ns; /* Among its rows, at the last ranking. */
+    bool untidy;       /* It has gained a row or a time since rows were last compared. */
     unsigned eager_rows;
     unsigned retakes;
     unsigned demands; /* For a burst of tracing. */

@@ -56,6 +56,13 @@ CUptiResult cuptiProfilerInitialize(CUpti_Profiler_Initialize_Params *call)
     return initialized ? CUPTI_SUCCESS : CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
 }
 
+CUptiResult cuptiProfilerDeInitialize(CUpti_Profiler_DeInitialize_Params *call)
+{
+    RETURN_IF_TOLD_TO_FAIL();
+    initialized = false;
+    return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiDeviceGetChipName(CUpti_Device_GetChipName_Params *call)
 {
     RETURN_IF_TOLD_TO_FAIL();
@@ -74,6 +81,8 @@ CUptiResult profiler_open(CUcontext context)
     int reservation = -1;
     CUptiResult result = wait_for_context(context);
 
+    if (!initialized)
+        result = CUPTI_ERROR_NOT_INITIALIZED;
     if (result == CUPTI_SUCCESS && (profiler->context || !reserve(&reservation)))
         result = CUPTI_ERROR_HARDWARE_BUSY;
     if (result == CUPTI_SUCCESS) {
