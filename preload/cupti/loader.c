@@ -56,6 +56,7 @@ bool cupti_load(const char *path, int driver_version)
     cupti.has_counters = whole && cupti.version >= CUPTI_OF_CUDA_12_8;
     CUPTI_SELECTIVE_FUNCTIONS(LOAD)
     cupti.has_selective = whole;
+    cupti.has_reliable_ranges = cupti.version < CUPTI_OF_CUDA_13_1;
     return true;
 }
 

@@ -77,6 +77,9 @@ struct cupti {
     uint32_t version;
     bool has_counters;
     bool has_selective;
+    /* With driver 580, the range profiler of 13.2 fails at random, and then a replay is not undone.
+     */
+    bool has_reliable_ranges;
 };
 
 extern struct cupti cupti;

@@ -1,6 +1,7 @@
 #include "preload/cupti/session.h"
 
 #include "preload/cupti/profilers.h"
+#include "preload/shared/cupti_search.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +56,10 @@ void session_remove_hooks(void)
 {
     CUPTI_PARAMETERS(CUpti_Profiler_DeInitialize_Params, deinitialize);
 
-    cupti.ProfilerDeInitialize(deinitialize);
+    /* In 12.8 this ends tracing too, and graphs that were traced can then fault. 13.3 is untried.
+     */
+    if (cupti.version >= CUPTI_OF_CUDA_13_0 && cupti.version < CUPTI_OF_CUDA_13_3)
+        cupti.ProfilerDeInitialize(deinitialize);
 }
 
 static CUptiResult configure(struct session *session, bool replay)

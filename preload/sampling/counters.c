@@ -127,7 +127,8 @@ static enum session_kind kind_for(enum purpose purpose)
     if (purpose == FOR_WHOLE_GRAPH)
         return SESSION_ONE_RANGE;
     bool selective =
-        purpose == FOR_CROWDED_PASS || (purpose == FOR_PASS && session.kind == SESSION_SELECTIVE);
+        purpose == FOR_CROWDED_PASS ||
+        (purpose == FOR_PASS && (last_kind == SESSION_SELECTIVE || !cupti.has_reliable_ranges));
     return selective && cupti.has_selective && !selective_failed ? SESSION_SELECTIVE
                                                                  : SESSION_EVERY_KERNEL;
 }

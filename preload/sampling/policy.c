@@ -35,7 +35,7 @@ static enum reason replay_obstacle(const struct candidate *kernel, const struct 
     if (!policy_trusts(kernel, now))
         return REASON_MAY_WAIT;
     if ((kernel->code_flags & (CODE_SCANNED | SCAN_SIDE_EFFECTS)) != CODE_SCANNED ||
-        now->several_cuda_threads || now->shared_memory ||
+        now->unreliable_replay || now->several_cuda_threads || now->shared_memory ||
         (now->host_memory && !now->single_threaded))
         return REASON_REPLAY_UNSAFE;
     return now->memory_short ? REASON_LOW_MEMORY : REASON_NONE;
@@ -118,9 +118,12 @@ struct decision policy_decide(const struct candidate *kernel, const struct circu
         decision.action = ACTION_TRIAL;
     if (fits_window || decision.action == ACTION_REPLAY || !may_ride(kernel, now))
         return decision;
-    /* Where riding costs as much as being measured, even a minor row takes the pass. */
-    bool takes_pass =
-        kernel->needed_passes >> now->next_pass & 1 && (kernel->wanted || !now->window_selective);
+    /*
+     * Where riding costs as much as being measured, even a minor row takes the pass. Arguments with
+     * uninitialised bytes change under sampling, so a wanted row's kin may be all that comes.
+     */
+    bool takes_pass = kernel->needed_passes >> now->next_pass & 1 &&
+                      (kernel->wanted || kernel->kin_wanted || !now->window_selective);
     decision.action = takes_pass              ? ACTION_PASS
                       : now->window_selective ? ACTION_BYPASS
                                               : ACTION_RIDE;

@@ -37,6 +37,7 @@ struct candidate {
     uint64_t needed_passes;
     bool sampled; /* It has some pass already. */
     bool wanted;
+    bool kin_wanted; /* It recurs, and a row that differs only in its arguments is wanted. */
     bool ranked;
     bool may_be_eager; /* Few of its family have been sampled before they were ranked. */
 };
@@ -55,6 +56,7 @@ struct circumstances {
     bool several_cuda_threads;
     bool single_threaded;
     bool memory_short;
+    bool unreliable_replay;
 
     unsigned next_pass; /* The cheapest to reach. */
     bool window_open;   /* On that pass, in this launch's context. */

@@ -233,6 +233,7 @@ void ranking_update(uint64_t now_ns, bool early)
     last_ns = now_ns;
     waiting_count = 0;
     FOR_EACH_FAMILY(family) {
+        family->awaited = false;
         FOR_EACH_ROW(row, family) {
             if (family->key.kernel->excluded || family->flags & ROW_FOLDED || !samples_needed(row))
                 continue;
@@ -246,7 +247,7 @@ void ranking_update(uint64_t now_ns, bool early)
                                             (early || !open || (row->samples.passes && !marginal)));
             if (!row->samples.wanted)
                 continue;
-            any_wanted = true;
+            any_wanted = family->awaited = true;
             POKE(row->attention, true);
             if (row->launches > 1 && row->recent_launches > 0.5 && waiting_count < MAX_WAITING)
                 waiting[waiting_count++] = row;

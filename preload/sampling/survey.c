@@ -54,6 +54,7 @@ struct circumstances survey_circumstances(bool first_sight)
         .created_stream = process_use.created_stream,
         .host_memory = process_use.host_memory,
         .shared_memory = process_use.shared_memory,
+        .unreliable_replay = !cupti.has_reliable_ranges,
         .several_cuda_threads = process_use.cuda_threads > 1,
     };
 
@@ -90,6 +91,7 @@ struct candidate survey_candidate(const struct row *row)
         .needed_passes = samples_needed(row),
         .sampled = row->samples.passes || row->samples.promised,
         .wanted = row->samples.wanted,
+        .kin_wanted = row->launches && row->family->awaited,
         .ranked = row->launches < row->samples.rank_again_at,
         .may_be_eager = row->samples.eager || row->family->eager_rows < EAGER_ROWS_PER_FAMILY,
     };

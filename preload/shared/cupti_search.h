@@ -7,6 +7,9 @@
 enum {
     CUPTI_OLDEST_MAJOR = 11,
     CUPTI_OF_CUDA_12_8 = 26, /* As cuptiGetVersion() gives it. */
+    CUPTI_OF_CUDA_13_0 = 130000,
+    CUPTI_OF_CUDA_13_1 = 130100,
+    CUPTI_OF_CUDA_13_3 = 130300,
 };
 
 /* Each gives a dlopen() handle, or NULL with nothing left for dlerror(). */

@@ -97,6 +97,7 @@ struct family {
     struct row *rows;
     unsigned row_count;
     double longest_ns; /* Among its rows, at the last ranking. */
+    bool awaited;      /* The last ranking wants counters for one of its rows. */
     bool untidy;       /* It has gained a row or a time since rows were last compared. */
     unsigned eager_rows;
     unsigned retakes;

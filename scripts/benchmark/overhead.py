@@ -10,7 +10,7 @@ WORKLOADS = {
     "training": ("{python} {suite}/workloads/train_gpt2.py {steps}", 90, 60),
     "decoding": ("{python} {suite}/workloads/torch_jobs.py graph_decoding {steps}", 100, 2),
     "one-thread": ("{suite}/cases loop_one_thread {steps}", 70, 2),
-    "eight-threads": ("{suite}/cases loop_eight_threads {steps}", 50, 2),
+    "eight-threads": ("{suite}/cases loop_eight_threads {steps}", 130, 2),
     "bundled": ("{prefix}/bin/roofprobe-kernels --json", 1, 1),
 }
 REPEATED = ["bare", "idle CUPTI", "time", "roofline"]

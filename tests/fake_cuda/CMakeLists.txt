@@ -24,6 +24,7 @@ function(add_cupti release api_version)
   target_compile_definitions(fake_cupti_${release} PRIVATE FAKE_CUPTI_VERSION=${api_version})
   target_link_libraries(fake_cupti_${release} PRIVATE fake_cuda)
 endfunction()
+add_cupti(13.2 130200 ${tracing} ${counting})
 add_cupti(13.0 130001 ${tracing} ${counting})
 add_cupti(12.8 26 ${tracing} ${counting})
 add_cupti(12.4 22 ${tracing})
@@ -32,4 +33,5 @@ add_custom_command(OUTPUT kernels.cubin DEPENDS kernels.cu
   COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -cubin -arch=sm_90 -lineinfo
           ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu -o kernels.cubin)
 add_custom_target(stand_ins ALL DEPENDS kernels.cubin)
-add_dependencies(stand_ins fake_cuda fake_cupti_13.0 fake_cupti_12.8 fake_cupti_12.4)
+add_dependencies(stand_ins fake_cuda fake_cupti_13.2 fake_cupti_13.0 fake_cupti_12.8
+  fake_cupti_12.4)

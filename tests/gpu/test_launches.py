@@ -135,7 +135,7 @@ class Versions(GpuTest):
         self.assert_increments(rows, 150, *range(21 * MILLION, 41 * MILLION, MILLION))
         for row in rows:
             self.assert_near(row["bytes"]["l1"], row["bytes"]["requested"], 0.01)
-        self.assertLess(report["cost"]["sampled_launches"], 80)
+        self.assertLess(report["cost"]["sampled_launches"], 200)  # Two steps have 400.
 
     def test_launches_between_samples_are_left_alone(self):
         self.assert_crowd_measured()

@@ -85,6 +85,11 @@ class FirstLaunches(ScenarioTest):
                 )
                 self.assertEqual(run.truth["increment"].replays, replays)
 
+    def test_cupti_13_2_gets_rooflines_without_a_replay(self):
+        run = self.profile("repeat", "increment", 20, LARGE, ROOFPROBE_CUPTI=cupti_path("13.2"))
+        self.assertEqual(run.truth["increment"].replays, 0)
+        self.assert_roofline(run.row("increment"), LARGE)
+
 
 class Thinning(ScenarioTest):
     def assert_estimated(self, run, name):

@@ -148,6 +148,8 @@ TEST(a_selective_pass_is_bypassed_by_all_but_wanted_rows)
     assert_action(kernel, now, ACTION_PASS);
     kernel.wanted = false;
     assert_action(kernel, now, ACTION_BYPASS);
+    kernel.kin_wanted = true;
+    assert_action(kernel, now, ACTION_PASS);
 }
 
 static uint64_t seed;
@@ -199,6 +201,7 @@ static struct circumstances any_circumstances(void)
         .several_cuda_threads = chance(0.2),
         .single_threaded = chance(0.5),
         .memory_short = chance(0.2),
+        .unreliable_replay = chance(0.1),
         .next_pass = below(4),
         .window_worth_keeping = chance(0.5),
         .window_selective = chance(0.5),
@@ -226,7 +229,8 @@ static void assert_safe_alone(const struct candidate *kernel, const struct circu
 static void assert_safe_to_replay(const struct candidate *kernel, const struct circumstances *now)
 {
     assert_int_equal(kernel->code_flags & (CODE_SCANNED | SCAN_SIDE_EFFECTS), CODE_SCANNED);
-    assert_false(now->memory_short || now->shared_memory || now->several_cuda_threads);
+    assert_false(now->unreliable_replay || now->memory_short || now->shared_memory ||
+                 now->several_cuda_threads);
     assert_true(!now->host_memory || now->single_threaded);
 }
 

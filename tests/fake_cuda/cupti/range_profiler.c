@@ -57,6 +57,8 @@ CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params *ca
 CUptiResult cuptiRangeProfilerStart(CUpti_RangeProfiler_Start_Params *call)
 {
     RETURN_IF_TOLD_TO_FAIL();
+    if (FAKE_CUPTI_VERSION >= 130200 && call->pRangeProfilerObject->range_kind == CUPTI_AutoRange)
+        gpu_trap("auto ranges fail at random, and a failed replay is not undone");
     return profiler_start(call->pRangeProfilerObject, FAKE_CUPTI_VERSION < 130000);
 }
 
