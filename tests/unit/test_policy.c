@@ -274,6 +274,7 @@ int main(void)
         cmocka_unit_test(a_capture_or_a_spent_budget_puts_sampling_off),
         cmocka_unit_test(the_pass_is_the_next_needed_one_in_the_cycle),
         cmocka_unit_test(only_short_kernels_ride_in_a_patched_pass),
+        cmocka_unit_test(a_selective_pass_is_bypassed_by_all_but_wanted_rows),
         cmocka_unit_test(no_mix_of_facts_gives_an_unsafe_decision),
     };
 
