@@ -1,11 +1,11 @@
-"""roofprobe's figures beside Nsight Compute's, both with the cache and the clocks left alone."""
+"""roofprobe's figures beside Nsight Compute's, from an emptied L2 with the clocks left alone."""
 
 import csv
 from pathlib import Path
 from typing import Any
 
-from benchmark.overhead import Results
-from benchmark.runs import NSIGHT_METRICS, SASS
+from benchmark.overhead import COMPARED, Results
+from benchmark.runs import NSIGHT_METRICS, SASS, TMA_BYTES
 
 HEAVIEST = 20
 Figures = dict[str, float]
@@ -25,7 +25,7 @@ def nsight_figures(row: dict[str, str]) -> Figures:
         "tensor": value["sm__ops_path_tensor_src_bf16_dst_fp32.sum"],
         "dram": value["dram__bytes_read.sum"] + value["dram__bytes_write.sum"],
         "l2": 32 * value["lts__t_sectors.sum"],
-        "l1": value["l1tex__t_bytes.sum"],
+        "l1": sum(value[name] for name in ["l1tex__t_bytes.sum", *TMA_BYTES]),
         "time": value["gpu__time_duration.sum"],
     }
 
@@ -39,7 +39,7 @@ def read_nsight(path: Path) -> dict[tuple[str, str], Figures]:
 def own_figures(row: Any) -> Figures:
     moved = row["bytes"]
     sizes = {"dram": moved["dram_read"] + moved["dram_write"], "l2": moved["l2"], "l1": moved["l1"]}
-    return {**row["flop"], **sizes, "time": row["time_ns"]["median"]}
+    return {**row["flop"], **sizes, "time": row["time_ns"]["sampled"]}
 
 
 def difference(own: float, theirs: float) -> str:
@@ -48,14 +48,14 @@ def difference(own: float, theirs: float) -> str:
     return f"{own / theirs - 1:+.1%}" if theirs and own < 10 * theirs else "more"
 
 
-def print_comparison(report: Any, nsight: dict[tuple[str, str], Figures], bare_ns: Figures) -> None:
+def print_comparison(report: Any, nsight: dict[tuple[str, str], Figures]) -> None:
     """Nsight Compute sees the first launch of a shape; of its rows, the most like that is used."""
     shapes: dict[tuple[str, str], list[Any]] = {}
     for row in report["kernels"]:
-        if row["fraction_of_roof"] is not None:
+        if row["fraction_of_roof"] is not None and row["time_ns"]["sampled"]:
             shapes.setdefault((row["mangled_name"], str(tuple(row["grid"]))), []).append(row)
     columns = ["fp32", "fp64", "fp16", "tensor", "dram", "l2", "l1", "time"]
-    print(f"  {'':44}{'us':>8}{'> L2':>5}" + "".join(f"{name:>8}" for name in [*columns, "bare"]))
+    print(f"  {'':44}{'us':>8}{'> L2':>5}" + "".join(f"{name:>8}" for name in columns))
     for shape in [shape for shape in shapes if shape in nsight][:HEAVIEST]:
         theirs = nsight[shape]
         row = min(
@@ -66,7 +66,6 @@ def print_comparison(report: Any, nsight: dict[tuple[str, str], Figures], bare_n
         )
         own = own_figures(row)
         cells = [difference(own[name], theirs[name]) for name in columns]
-        cells.append(difference(own["time"], bare_ns[row["short_name"]]) if bare_ns else "")
         large = "yes" if theirs["dram"] > report["devices"][0]["l2_bytes"] else "no"
         print(
             f"  {row['short_name'][:43]:44}{own['time'] / 1e3:8.1f}{large:>5}"
@@ -74,15 +73,20 @@ def print_comparison(report: Any, nsight: dict[tuple[str, str], Figures], bare_n
         )
 
 
+def print_times(report: Any, workloads: list[Any]) -> None:
+    bare_ns = {workload["kernel"]: workload["median_ns"] for workload in workloads}
+    for row in report["kernels"]:
+        own_ns = row["time_ns"]["median"]
+        change = difference(own_ns, bare_ns[row["short_name"]])
+        print(f"  {row['short_name'][:43]:44}{own_ns / 1e3:8.1f}{change:>8}")
+
+
 def compare(results: Results) -> None:
-    for name in [name for name in ("bundled", "training") if name in results]:
+    for name in [name for name in COMPARED if name in results]:
         ways = results[name]
-        stated = ways["bare"][0].output.get("workloads", [])
-        print(
-            f"\n{name}: roofprobe against Nsight Compute, and its time against a bare run's events"
-        )
-        print_comparison(
-            ways["roofline"][0].report(),
-            read_nsight(ways["nsight"][0].folder / "nsight.csv"),
-            {workload["kernel"]: workload["median_ns"] for workload in stated},
-        )
+        print(f"\n{name}: roofprobe against Nsight Compute, both from a cold cache")
+        nsight = read_nsight(ways["nsight"][0].folder / "nsight.csv")
+        print_comparison(ways["cold cache"][0].report(), nsight)
+    if ways := results.get("bundled", {}):
+        print("\nbundled: roofprobe's median in us, against CUDA events in a bare run")
+        print_times(ways["roofline"][0].report(), ways["bare"][0].output["workloads"])

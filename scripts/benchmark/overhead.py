@@ -7,14 +7,16 @@ from benchmark.runs import Place, Run
 
 # The command, its steps, and those under Nsight Compute, which is too slow for more.
 WORKLOADS = {
-    "training": ("{python} {suite}/workloads/train_gpt2.py {steps}", 90, 60),
-    "decoding": ("{python} {suite}/workloads/torch_jobs.py graph_decoding {steps}", 100, 2),
+    "training": ("{python} {suite}/workloads/train_gpt2.py {steps}", 80, 60),
+    "decoding": ("{python} {suite}/workloads/torch_jobs.py graph_decoding {steps}", 85, 2),
     "one-thread": ("{suite}/cases loop_one_thread {steps}", 70, 2),
     "eight-threads": ("{suite}/cases loop_eight_threads {steps}", 130, 2),
     "bundled": ("{prefix}/bin/roofprobe-kernels --json", 1, 1),
 }
 REPEATED = ["bare", "idle CUPTI", "time", "roofline"]
+REPEATED_WHEN_SHORT = ["bare", "roofline"]
 ONCE = ["all timed", "nsight"]
+COMPARED = ["bundled", "training"]  # These also run with a cold cache, for the accuracy tables.
 FIRST_STEPS = 60
 ROUNDS_AT_ONCE = 2
 
@@ -32,14 +34,19 @@ def make_run(place: Place, name: str, way: str, repeat: int) -> Run:
     return Run(place, name, way, [word.format(**values) for word in pattern.split()], repeat)
 
 
-def run_rounds(place: Place, name: str, repeats: range, ways: dict[str, list[Run]]) -> None:
+def run_rounds(
+    place: Place, name: str, repeats: range, short: bool, ways: dict[str, list[Run]]
+) -> None:
     """Each round has the ways in another order, so that drift favours none."""
     order = [
         (REPEATED[(turn + repeat) % len(REPEATED)], repeat)
         for repeat in repeats
         for turn in range(len(REPEATED))
     ]
-    order += [(way, 0) for way in ONCE if 0 in repeats]
+    if short:
+        order = [(way, repeat) for way, repeat in order if not repeat or way in REPEATED_WHEN_SHORT]
+    if 0 in repeats:
+        order += [(way, 0) for way in ONCE + ["cold cache"] * (name in COMPARED)]
     runs = [make_run(place, name, way, repeat) for way, repeat in order]
     if 0 in repeats:
         make_run(place, name, "warm-up", 0).finish()  # It reads the libraries from the disk.
@@ -84,6 +91,6 @@ def measure(place: Place, names: list[str], short: bool) -> Results:
     for name in names:
         ways = results.setdefault(name, {})
         for first in range(0, ROUNDS_AT_ONCE if short else 12, ROUNDS_AT_ONCE):
-            run_rounds(place, name, range(first, first + ROUNDS_AT_ONCE), ways)
+            run_rounds(place, name, range(first, first + ROUNDS_AT_ONCE), short, ways)
         print_table(name, ways)
     return results

@@ -10,6 +10,11 @@ from pathlib import Path
 from typing import Any
 
 SASS = "smsp__sass_thread_inst_executed_op_{}_pred_on.sum"
+TMA_BYTES = [
+    "l1tex__m_xbar2l1tex_read_bytes_mem_global_op_tma_ld.sum",
+    "l1tex__m_l1tex2xbar_write_bytes_mem_global_op_tma_st.sum",
+    "l1tex__m_l1tex2xbar_write_bytes_mem_global_op_tma_red.sum",
+]
 NSIGHT_METRICS = [
     *(SASS.format(width + operation) for width in "fhd" for operation in ("add", "mul", "fma")),
     "sm__ops_path_tensor_src_bf16_dst_fp32.sum",
@@ -18,6 +23,7 @@ NSIGHT_METRICS = [
     "dram__bytes_write.sum",
     "lts__t_sectors.sum",
     "l1tex__t_bytes.sum",
+    *TMA_BYTES,
     "gpu__time_duration.sum",
 ]
 
@@ -40,7 +46,7 @@ def set_up(way: str, place: Place, folder: Path) -> tuple[list[str], dict[str, s
     }
     counter = str(place.suite / "libcupti_counter.so")
     if way == "nsight":
-        options = "--clock-control none --cache-control none --filter-mode per-launch-config -c 1 "
+        options = "--clock-control none --filter-mode per-launch-config -c 1 "
         options += "--csv --page raw --print-units base --print-kernel-base mangled"
         files = ["--log-file", str(folder / "nsight.csv")]
         return ["ncu", *options.split(), *files, "--metrics", ",".join(NSIGHT_METRICS)], {}
@@ -50,6 +56,7 @@ def set_up(way: str, place: Place, folder: Path) -> tuple[list[str], dict[str, s
         "idle CUPTI": {"CUDA_INJECTION64_PATH": counter, "COUNTER_STOPS": "1"},
         "time": recorder | {"ROOFPROBE_MODE": "time"},
         "roofline": recorder,
+        "cold cache": recorder | {"ROOFPROBE_CACHE": "cold"},
         "all timed": recorder | {"ROOFPROBE_MODE": "time", "ROOFPROBE_TIMING": "all"},
     }[way]
 

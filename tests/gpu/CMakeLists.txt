@@ -21,7 +21,7 @@ endforeach()
 find_library(CUPTI_LIBRARY cupti REQUIRED
   HINTS ${CUDAToolkit_LIBRARY_DIR} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/lib64)
 add_library(cupti_counter MODULE cupti_counter.c)
-target_link_libraries(cupti_counter PRIVATE recorder_headers ${CUPTI_LIBRARY})
+target_link_libraries(cupti_counter PRIVATE recorder_headers pthread ${CUPTI_LIBRARY})
 set_target_properties(cupti_counter PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder})
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} run *.py workloads/*.py)

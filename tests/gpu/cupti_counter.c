@@ -2,8 +2,8 @@
  * Counts kernels with CUPTI and nothing else: the reference for the recorder's counts, and the
  * floor for its cost. The driver loads it through CUDA_INJECTION64_PATH.
  *
- * With COUNTER_STOPS set it stops tracing 50 ms after the first kernel, which shows what an idle
- * CUPTI still costs.
+ * With COUNTER_STOPS set it stops tracing at once, and later switches it on and off again as a
+ * client that times in bursts must. That shows what an idle CUPTI still costs.
  */
 #include <stdbool.h> /* Some versions of cupti.h need it first. */
 
@@ -20,21 +20,8 @@ enum {
 
 static atomic_ulong kernels;
 
-static void *stop_soon(void *unused)
-{
-    nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
-    cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
-    return unused;
-}
-
 static void CUPTIAPI requested(uint8_t **buffer, size_t *size, size_t *max_records)
 {
-    static atomic_flag begun = ATOMIC_FLAG_INIT;
-    pthread_t thread;
-
-    if (!atomic_flag_test_and_set(&begun) && getenv("COUNTER_STOPS") &&
-        pthread_create(&thread, NULL, stop_soon, NULL) == 0)
-        pthread_detach(thread);
     *buffer = malloc(BUFFER_BYTES);
     *size = BUFFER_BYTES;
     *max_records = 0;
@@ -57,11 +44,27 @@ static void report(void)
     fprintf(stderr, "cupti counted %lu kernels\n", kernels);
 }
 
+/* By then the context exists. */
+static void *switch_again(void *unused)
+{
+    nanosleep(&(struct timespec){.tv_nsec = 400000000}, NULL);
+    cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    return unused;
+}
+
 int InitializeInjection(void);
 
 int InitializeInjection(void)
 {
+    pthread_t thread;
+
     cuptiActivityRegisterCallbacks(requested, completed);
     cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    if (getenv("COUNTER_STOPS")) {
+        cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+        if (pthread_create(&thread, NULL, switch_again, NULL) == 0)
+            pthread_detach(thread);
+    }
     return atexit(report) == 0;
 }
