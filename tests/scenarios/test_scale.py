@@ -52,6 +52,11 @@ class Crowds(ScenarioTest):
             with self.subTest(release):
                 self.assertEqual(self.profile_crowd(ROOFPROBE_CUPTI=cupti_path(release)), 2)
 
+    def test_the_hooks_that_serialise_threads_go_with_the_counters(self):
+        self.profile_crowd(FAKE_CUPTI_CALLS=self.folder / "calls")
+        calls = [call for call in (self.folder / "calls").read_text().split() if "Profiler" in call]
+        self.assertEqual(calls[-2:], ["cuptiProfilerEndSession", "cuptiProfilerDeInitialize"])
+
     def test_the_range_profiler_steps_in_where_the_selective_one_fails(self):
         for call in (
             "CounterDataImageCalculateScratchBufferSize",

@@ -14,6 +14,11 @@ struct CUpti_Profiler_Host_Object {
 CUptiResult cuptiProfilerHostInitialize(CUpti_Profiler_Host_Initialize_Params *call)
 {
     RETURN_IF_TOLD_TO_FAIL();
+    if (call->structSize !=
+        CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_Host_Initialize_Params, pHostObject))
+        return CUPTI_ERROR_INVALID_PARAMETER;
+    if (memcmp((const char *)call + call->structSize, &(void *){NULL}, sizeof(void *)) != 0)
+        gpu_trap("CUPTI 13.2 follows the pointer after the fields that the size covers");
     if (strcmp(call->pChipName, "GH100") != 0)
         return CUPTI_ERROR_NOT_SUPPORTED;
     call->pHostObject = gpu_allocate(sizeof *call->pHostObject);
