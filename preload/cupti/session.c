@@ -79,7 +79,7 @@ static CUptiResult start(struct session *session)
 
 static CUptiResult stop(struct session *session, unsigned pass)
 {
-    /* Were that not so, the next pass would read NaN, which is refused. */
+    /* If CUPTI did not move on like this, the next pass would read NaN, which is refused. */
     session->next_pass = pass == SESSION_REPLAY ? 0 : (pass + 1) % session->pass_count;
     return profiler_of(session)->stop(session);
 }

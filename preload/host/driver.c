@@ -39,16 +39,21 @@ void driver_load(void)
     DRIVER_FUNCTIONS(LOAD)
 }
 
-bool driver_stream_place(CUstream stream, CUcontext *context, CUdevice *device)
+bool driver_context_device(CUcontext context, CUdevice *device)
 {
     CUcontext pushed;
 
-    if (driver.stream_context(stream, context) != CUDA_SUCCESS ||
-        driver.context_push(*context) != CUDA_SUCCESS)
+    if (driver.context_push(context) != CUDA_SUCCESS)
         return false;
     bool found = driver.context_device(device) == CUDA_SUCCESS;
     driver.context_pop(&pushed);
     return found;
+}
+
+bool driver_stream_place(CUstream stream, CUcontext *context, CUdevice *device)
+{
+    return driver.stream_context(stream, context) == CUDA_SUCCESS &&
+           driver_context_device(*context, device);
 }
 
 bool driver_is_fault(CUresult result)

@@ -70,6 +70,8 @@ void *driver_library(void);
 
 void driver_load(void);
 
+bool driver_context_device(CUcontext context, CUdevice *device);
+
 /* The context in which a launch on this stream runs, and its device. */
 bool driver_stream_place(CUstream stream, CUcontext *context, CUdevice *device);
 

@@ -64,9 +64,8 @@ static struct weight weight_of(const struct row *row)
 {
     double duration_ns = duration_of(row);
 
-    double total_ns = duration_ns * (double)row->launches;
-
-    return (struct weight){total_ns, duration_ns * row->recent_launches, 0};
+    return (struct weight){duration_ns * (double)row->launches, duration_ns * row->recent_launches,
+                           0};
 }
 
 static bool are_alike(const struct row *a, const struct row *b)
@@ -84,8 +83,9 @@ static struct weight group_weight(const struct row *row)
     FOR_EACH_ROW(other, row->family) {
         if (!are_alike(row, other))
             continue;
-        sum.total_ns += weight_of(other).total_ns;
-        sum.recent_ns += weight_of(other).recent_ns;
+        struct weight own = weight_of(other);
+        sum.total_ns += own.total_ns;
+        sum.recent_ns += own.recent_ns;
         if (!other->samples.passes || !samples_complete(other))
             continue;
         agree = agree && !(complete && samples_disagree(complete, other));
@@ -157,14 +157,12 @@ static struct weight refresh_rows(double fading, double weight_at[WEIGHT_STEPS])
             row->recent_launches =
                 row->recent_launches * fading + (double)(row->launches - row->ranked_launches);
             row->ranked_launches = row->launches;
+            struct weight own = weight_of(row);
             struct weight group = group_weight(row);
-            weight_at[weight_step(group.total_ns)] += weight_of(row).total_ns;
-            all.measured_ns +=
-                group.measured_ns > 0 || (row->samples.passes && samples_complete(row))
-                    ? weight_of(row).total_ns
-                    : 0;
-            all.total_ns += weight_of(row).total_ns;
-            all.recent_ns += weight_of(row).recent_ns;
+            weight_at[weight_step(group.total_ns)] += own.total_ns;
+            all.measured_ns += group.measured_ns > 0 || samples_complete(row) ? own.total_ns : 0;
+            all.total_ns += own.total_ns;
+            all.recent_ns += own.recent_ns;
         }
     }
     return all;
@@ -194,6 +192,18 @@ static bool is_marginal(const struct row *row, struct weight group, struct weigh
     return all.measured_ns >= ENOUGH * all.total_ns &&
            weight_of(row).total_ns < (1 - ENOUGH) * all.total_ns &&
            (group.measured_ns > 0 || group.recent_ns <= RECENT_SHARE * all.recent_ns);
+}
+
+static bool is_wanted(const struct row *row, struct weight all, unsigned lightest_step, bool early)
+{
+    struct weight group = group_weight(row);
+
+    if (!early && is_marginal(row, group, all))
+        return false;
+    /* An early ranking drops no row, and a later one none that has some of its passes. */
+    if (row->samples.wanted && (early || row->samples.passes))
+        return true;
+    return is_heavy(group, all, lightest_step, early) && !is_represented(row, group, all);
 }
 
 bool ranking_is_steady(uint64_t now_ns)
@@ -237,15 +247,11 @@ void ranking_update(uint64_t now_ns, bool early)
         FOR_EACH_ROW(row, family) {
             if (family->key.kernel->excluded || family->flags & ROW_FOLDED || !samples_needed(row))
                 continue;
-            struct weight group = group_weight(row);
-            bool marginal = !early && is_marginal(row, group, all);
-            bool heavy = open && !marginal && is_heavy(group, all, lightest_step, early) &&
-                         !is_represented(row, group, all);
-            if (heavy && !row->samples.wanted)
+            bool wanted = open ? is_wanted(row, all, lightest_step, early) : row->samples.wanted;
+            if (wanted && !row->samples.wanted)
                 last_grew_ns = now_ns;
-            row->samples.wanted = heavy || (row->samples.wanted &&
-                                            (early || !open || (row->samples.passes && !marginal)));
-            if (!row->samples.wanted)
+            row->samples.wanted = wanted;
+            if (!wanted)
                 continue;
             any_wanted = family->awaited = true;
             POKE(row->attention, true);

@@ -74,16 +74,38 @@ static bool is_crowded(struct place place)
     return ranking_waiting(place.device, UINT64_MAX) >= CROWD_ROWS;
 }
 
+/* How often the row will have come again, running, with the launch that is being decided. */
+static unsigned repeats_with(const struct row *row)
+{
+    return window.last_row == row ? window.repeats + 1 : 0;
+}
+
 /* For a row in a loop of its own, waiting for others is futile. */
 static bool is_worth_keeping(const struct row *row)
 {
-    unsigned repeats = window.last_row == row ? window.repeats + 1 : 0;
+    unsigned repeats = repeats_with(row);
     bool loops = repeats >= LOOP_REPEATS && row->samples.wanted && samples_needed(row);
     bool cheap = session.kind == SESSION_SELECTIVE
                      ? !loops && clock_now_ns() < window.last_sample_ns + BYPASSING_NS
                      : !repeats && window.riding_ns < RIDING_NS;
 
     return cheap && ranking_waiting(window.place.device, window_passes());
+}
+
+static unsigned cheapest_pass(struct place place)
+{
+    if (window.open)
+        return window.pass;
+    /* A crowd gets a new, selective session, which begins at the first. */
+    return session.kind != SESSION_SELECTIVE && is_crowded(place) ? 0 : session.next_pass;
+}
+
+/* Rows that are behind may never be launched again, so their turn lapses. */
+static bool turn_lasts(void)
+{
+    uint64_t now_ns = clock_now_ns();
+
+    return now_ns < hold_last_end_ns() + TURN_NS || now_ns < ranking_last_grew_ns() + TURN_NS;
 }
 
 void window_describe(struct circumstances *now, struct place place, const struct row *row)
@@ -93,12 +115,8 @@ void window_describe(struct circumstances *now, struct place place, const struct
     if (session.context && !ours && !now->unavailable && clock_now_ns() < last_use_ns + TENURE_NS &&
         row->launches)
         now->unavailable = REASON_FEW_LAUNCHES;
-    bool stays = window.open || session.kind == SESSION_SELECTIVE || !is_crowded(place);
-    now->next_pass = !ours || !stays ? 0 : window.open ? window.pass : session.next_pass;
-    /* Rows that are behind may never be launched again, so their turn lapses. */
-    bool in_turn = clock_now_ns() < hold_last_end_ns() + TURN_NS ||
-                   clock_now_ns() < ranking_last_grew_ns() + TURN_NS;
-    now->others_go_first = row->samples.wanted && in_turn && ranking_others_behind(row);
+    now->next_pass = ours ? cheapest_pass(place) : 0;
+    now->others_go_first = row->samples.wanted && turn_lasts() && ranking_others_behind(row);
     now->window_open = ours && window.open && window.count < session.max_ranges;
     if (!now->window_open)
         return;
@@ -232,7 +250,7 @@ static bool make_room(struct place place, const struct row *row, struct decision
 bool window_admit(struct place place, CUstream stream, struct row *row, struct decision decision)
 {
     if (decision.action == ACTION_BYPASS) {
-        window.repeats = window.last_row == row ? window.repeats + 1 : 0;
+        window.repeats = repeats_with(row);
         window.last_row = row;
         return true;
     }

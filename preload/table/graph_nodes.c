@@ -61,15 +61,12 @@ static void keep_arguments(struct graph_node *node, const struct kernel *kernel,
 
 static bool find_place(struct place *place)
 {
-    CUcontext pushed;
     CUdevice ordinal;
 
     if ((!place->context && driver.context_current(&place->context) != CUDA_SUCCESS) ||
-        driver.context_push(place->context) != CUDA_SUCCESS)
+        !driver_context_device(place->context, &ordinal))
         return false;
-    if (driver.context_device(&ordinal) == CUDA_SUCCESS)
-        place->device = devices_find(ordinal);
-    driver.context_pop(&pushed);
+    place->device = devices_find(ordinal);
     return place->device != NULL;
 }
 
