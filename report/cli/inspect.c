@@ -132,14 +132,9 @@ static int inspect_run(int argc, char **argv)
         return EXIT_BAD_INPUT;
     if (!options.pattern)
         return inspect_binaries(&options, NULL);
+    if (command_compile_pattern(argv[0], "--kernel", options.pattern, &pattern) != EXIT_FINE)
+        return EXIT_BAD_INPUT;
 
-    int problem = regcomp(&pattern, options.pattern, REG_EXTENDED | REG_NOSUB);
-    if (problem) {
-        char cause[128];
-        regerror(problem, &pattern, cause, sizeof cause);
-        return command_misused(argv[0], "--kernel '%s' is not a regular expression: %s",
-                               options.pattern, cause);
-    }
     int status = inspect_binaries(&options, &pattern);
     regfree(&pattern);
     return status;

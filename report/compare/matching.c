@@ -146,9 +146,8 @@ static void begin_track(struct series *series, const struct arrival *arrival)
 {
     struct track *track = *APPEND(series->tracks, series->track_count) = arrival->track;
 
-    for (size_t run = 0; run + 1 < series->run_count; run++)
+    for (size_t run = 0; run < series->run_count; run++)
         track->measures = memory_grow(track->measures, run, sizeof *track->measures);
-    track->measures = memory_grow(track->measures, series->run_count - 1, sizeof *track->measures);
     track->measures[series->run_count - 1] = measure_of_rows(arrival->rows, arrival->row_count);
 }
 

@@ -25,10 +25,8 @@ void page_sheet(const struct page *page, struct sheet *sheet)
 {
     if (sheet->row_count)
         page->style->sheet(page->stream, sheet);
-    for (size_t i = 0; i < sheet->table.cell_count; i++)
-        free(sheet->table.cells[i]);
+    table_release(&sheet->table);
     for (size_t i = 0; i < sheet->row_count; i++)
         free(sheet->remarks[i]);
-    free(sheet->table.cells);
     free(sheet->remarks);
 }

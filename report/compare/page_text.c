@@ -31,16 +31,13 @@ static void write_note(FILE *stream, const char *label, const char *text)
     free(lead);
 }
 
-static char *aligned_lines(const struct table *source)
+static char *aligned_lines(const struct table *table)
 {
-    struct table table = {.alignment = source->alignment};
     char *lines;
     size_t size;
     FILE *stream = memory_checked(open_memstream(&lines, &size));
 
-    for (size_t i = 0; i < source->cell_count; i++)
-        table_add(&table, "%s", source->cells[i]);
-    table_print(&table, stream, 2);
+    table_write(table, stream, 2);
     fclose(stream);
     return lines;
 }

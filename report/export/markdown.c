@@ -2,6 +2,7 @@
 #include "report/export/export.h"
 #include "report/export/operators.h"
 #include "report/export/words.h"
+#include "report/model/findings.h"
 #include "report/model/notes.h"
 #include "report/model/remarks.h"
 #include "report/model/totals.h"
@@ -20,8 +21,6 @@ enum {
     MAX_OPPORTUNITIES = 5,
     NAME_COLUMNS = 72,
 };
-
-#define NOTABLE_SHARE 0.005
 
 static void write_name(FILE *stream, const char *name, bool is_in_cell)
 {
@@ -50,7 +49,7 @@ static void write_heading(const struct report *report, FILE *stream)
             report->name_count, quantity_plural((double)report->name_count));
     if (!isnan(totals->time_ns))
         fprintf(stream, " took **%s**", quantity_time(totals->time_ns).text);
-    if (report->run.flags & (RUN_THINNED | RUN_YIELDED) && report->estimated_ns > 0)
+    if (totals_are_estimated(report))
         fprintf(stream, " (estimated, ± %s)", quantity_time(report->error_ns).text);
     for (size_t i = 0; i < report->device_count; i++) {
         fputs(i ? " and " : " on ", stream);
@@ -142,11 +141,11 @@ static void write_kernels(const struct report *report, FILE *stream)
 
 static void write_opportunities(const struct report *report, FILE *stream)
 {
-    for (size_t i = 0; i < report->opportunity_count && i < MAX_OPPORTUNITIES; i++) {
+    size_t notable = findings_notable_count(report, MAX_OPPORTUNITIES);
+
+    for (size_t i = 0; i < notable; i++) {
         const struct opportunity *opportunity = &report->opportunities[i];
         double share = opportunity->saved_ns / report->totals.time_ns;
-        if (share < NOTABLE_SHARE)
-            break;
         if (i == 0)
             fputs("\n**Opportunities**, by the time they could save:\n\n", stream);
         fprintf(stream, "%zu. %s in ", i + 1, opportunity->finding->title);

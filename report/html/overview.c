@@ -46,8 +46,7 @@ static void write_run(struct json_writer *writer, const struct report *report)
     writer_number(writer, "startedUnixS", floor(1e-9 * (double)run->started_unix_ns));
     writer_number(writer, "driver", run->driver_version);
     writer_number(writer, "nameCount", (double)report->name_count);
-    writer_boolean(writer, "isEstimated",
-                   run->flags & (RUN_THINNED | RUN_YIELDED) && report->estimated_ns > 0);
+    writer_boolean(writer, "isEstimated", totals_are_estimated(report));
     writer_number(writer, "errorNs", report->error_ns);
     writer_number(writer, "meanKernelNs", report->mean_kernel_ns);
     writer_text(writer, "l2Caveat", WORDS_L2_CAVEAT);

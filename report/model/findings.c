@@ -11,6 +11,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Of all kernels' time. A smaller opportunity shows only among its kernel's findings. */
+#define NOTABLE_SHARE 0.005
+
 /* Less than this is not worth a programmer's time, or is within the estimate's error. */
 #define SMALLEST_SAVING 0.15
 /* Real kernels do not keep a unit busier than this. */
@@ -191,4 +194,14 @@ void findings_rank(struct report *report)
     map_release(&by_cause, NULL);
     qsort(report->opportunities, report->opportunity_count, sizeof *report->opportunities,
           opportunity_compare);
+}
+
+size_t findings_notable_count(const struct report *report, size_t most)
+{
+    size_t count = 0;
+
+    for (; count < most && count < report->opportunity_count; count++)
+        if (report->opportunities[count].saved_ns / report->totals.time_ns < NOTABLE_SHARE)
+            break;
+    return count;
 }

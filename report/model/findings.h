@@ -13,4 +13,7 @@ void findings_inherit(struct kernel *group, const struct kernel *row);
 /* Lists the report's opportunities. Needs its kernels heaviest first. */
 void findings_rank(struct report *report);
 
+/* How many of the first so many opportunities are large enough for a summary. */
+size_t findings_notable_count(const struct report *report, size_t most);
+
 #endif

@@ -1,5 +1,7 @@
 #include "report/model/load.h"
 
+#include "report/model/roofline.h"
+
 #include <math.h>
 
 /* A unit can set the pace well below its peak, as L2 does under stores; not so below this. */
@@ -7,7 +9,7 @@
 
 static double unit_load(const struct kernel *kernel, enum counter counter, enum peak peak)
 {
-    double cycles = 1e-9 * kernel->roofline.duration_ns * kernel->roofline.sm_clock_hz;
+    double cycles = roofline_cycles(&kernel->roofline);
 
     return kernel_counter(kernel, counter) / (kernel->device->peak[peak] * cycles);
 }

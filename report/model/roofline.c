@@ -92,7 +92,7 @@ static struct tensor_work tensor_part(const struct kernel *kernel, const struct 
     const struct tensor_counter *all = device->tensor_counters;
     size_t count = device->tensor_counter_count;
     struct tensor_work part = {.flop = kernel->sample->values[COUNTER_COUNT + index]};
-    double cycles = 1e-9 * roofline->duration_ns * roofline->sm_clock_hz;
+    double cycles = roofline_cycles(roofline);
     char ceiling[sizeof "tensor_" + sizeof part.type];
     /* Where the counter does not say, work is dense unless it is too fast for that. */
     bool is_sparse = all[index].sparsity == SPARSITY_ON ||
@@ -228,6 +228,11 @@ struct roofline roofline_compute(const struct kernel *kernel, double duration_ns
     }
     choose_bound(kernel, &roofline);
     return roofline;
+}
+
+double roofline_cycles(const struct roofline *roofline)
+{
+    return 1e-9 * roofline->duration_ns * roofline->sm_clock_hz;
 }
 
 bool roofline_exceeds_a_roof(const struct roofline *roofline)

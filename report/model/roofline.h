@@ -11,6 +11,9 @@
 struct roofline roofline_compute(const struct kernel *kernel, double duration_ns,
                                  enum roof_kind kind);
 
+/* SM cycles in the duration that its rates refer to. */
+double roofline_cycles(const struct roofline *roofline);
+
 bool roofline_exceeds_a_roof(const struct roofline *roofline);
 
 /* The rate that the roof's fraction refers to. */

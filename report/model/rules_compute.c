@@ -1,3 +1,4 @@
+#include "report/model/roofline.h"
 #include "report/model/rules.h"
 #include "report/util/quantity.h"
 #include "report/util/text.h"
@@ -133,7 +134,7 @@ char *rule_slow_tensor_path(const struct subject *subject, double *saving)
 {
     const struct kernel *kernel = subject->kernel;
     const struct device *device = kernel->device;
-    double cycles = 1e-9 * kernel->roofline.duration_ns * kernel->roofline.sm_clock_hz;
+    double cycles = roofline_cycles(&kernel->roofline);
     struct load actual = subject->load;
 
     actual.of[ROOF_TENSOR] = 0;

@@ -83,6 +83,11 @@ double totals_coverage(const struct totals *totals)
     return quantity_ratio(totals->covered_ns, totals->time_ns);
 }
 
+bool totals_are_estimated(const struct report *report)
+{
+    return report->run.flags & (RUN_THINNED | RUN_YIELDED) && report->estimated_ns > 0;
+}
+
 int totals_order(double left, double right)
 {
     if (isnan(left) || isnan(right))

@@ -20,6 +20,9 @@ double totals_fraction_of_roof(const struct totals *totals);
 /* The share of the time that has a roofline. */
 double totals_coverage(const struct totals *totals);
 
+/* Whether the total time includes launches that thinning or a guest left untimed. */
+bool totals_are_estimated(const struct report *report);
+
 /* For qsort(): the larger first, and NaN last. */
 int totals_order(double left, double right);
 

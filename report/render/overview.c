@@ -1,5 +1,6 @@
 #include "report/render/overview.h"
 
+#include "report/model/findings.h"
 #include "report/model/notes.h"
 #include "report/model/remarks.h"
 #include "report/model/totals.h"
@@ -16,9 +17,6 @@ enum {
     SUMMARY_OPPORTUNITIES = 3,
 };
 
-/* An opportunity below this share of all kernels' time is left to "roofprobe explain". */
-#define NOTABLE_SHARE 0.005
-
 void overview_heading(const struct report *report, FILE *stream)
 {
     const struct totals *totals = &report->totals;
@@ -27,7 +25,7 @@ void overview_heading(const struct report *report, FILE *stream)
 
     if (!isnan(totals->time_ns))
         text_append(&text, " ", "took %s", quantity_time(totals->time_ns).text);
-    if (report->run.flags & (RUN_THINNED | RUN_YIELDED) && report->estimated_ns > 0)
+    if (totals_are_estimated(report))
         text_append(&text, " ", "(estimated, +/- %s)",
                     quantity_percent(report->error_ns / totals->time_ns).text);
     for (size_t i = 0; i < report->device_count; i++)
@@ -160,12 +158,11 @@ void overview_opportunities(const struct report *report, size_t count, const cha
                             FILE *stream)
 {
     struct table table = {.alignment = "rrll"};
+    size_t notable = findings_notable_count(report, count);
 
-    for (size_t i = 0; i < count && i < report->opportunity_count; i++) {
+    for (size_t i = 0; i < notable; i++) {
         const struct opportunity *opportunity = &report->opportunities[i];
         double share = opportunity->saved_ns / report->totals.time_ns;
-        if (share < NOTABLE_SHARE)
-            break;
         table_add(&table, "%s", quantity_time(opportunity->saved_ns).text);
         table_add(&table, "%s", quantity_percent(share).text);
         table_add(&table, "%s", opportunity->finding->title);

@@ -72,16 +72,26 @@ static void print_row(const struct table *table, char *const *cells, const size_
     fputc('\n', stream);
 }
 
-void table_print(struct table *table, FILE *stream, int indent)
+void table_write(const struct table *table, FILE *stream, int indent)
 {
     size_t count = strlen(table->alignment);
     size_t *widths = column_widths(table, count, (size_t)indent);
 
     for (size_t first = 0; first + count <= table->cell_count; first += count)
         print_row(table, table->cells + first, widths, (size_t)indent, stream);
+    free(widths);
+}
+
+void table_release(struct table *table)
+{
     for (size_t i = 0; i < table->cell_count; i++)
         free(table->cells[i]);
     free(table->cells);
-    free(widths);
     *table = (struct table){.alignment = table->alignment};
+}
+
+void table_print(struct table *table, FILE *stream, int indent)
+{
+    table_write(table, stream, indent);
+    table_release(table);
 }

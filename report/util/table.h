@@ -17,7 +17,12 @@ void table_add(struct table *table, const char *format, ...) __attribute__((form
 /* Cells separated by '|'. */
 void table_add_heading(struct table *table, const char *cells);
 
-/* Also frees the cells. */
+void table_write(const struct table *table, FILE *stream, int indent);
+
+/* Frees the cells, and leaves it empty. */
+void table_release(struct table *table);
+
+/* Writes and releases it. */
 void table_print(struct table *table, FILE *stream, int indent);
 
 #endif
