@@ -52,21 +52,19 @@ static void add_row(struct synthetic *synthetic, unsigned long kernel, unsigned 
     double size = pow((double)shape + 1, 2) * pow(10, 2.5 * pow(scatter(kernel, 7), 3));
     double duration_ns = (2200 + 1000 * size) * (1 + 0.01 * (synthetic->run.rank % 5));
     struct synthetic_row row = synthetic_sampled(name, LAUNCHES, duration_ns);
-    struct record_range_use use = {1 + (uint32_t)(kernel % OPERATORS), 0, LAUNCHES};
 
     row.record.shape.grid[0] = (uint32_t)(132 * size);
     add_work(&row, kernel, 2200 + 1000 * size);
-    use.row = synthetic_add(synthetic, &row);
-    profile_builder_add(&synthetic->builder, RECORD_RANGE_USE, &use, sizeof use);
+    synthetic_add_range_use(synthetic, 1 + (uint32_t)(kernel % OPERATORS),
+                            synthetic_add(synthetic, &row), LAUNCHES);
     free(name);
 }
 
-static void add_ranges(struct profile_builder *builder)
+static void add_ranges(struct synthetic *synthetic)
 {
     for (unsigned i = 0; i <= OPERATORS; i++) {
         char *name = i ? text_format("operator_%02u", i) : text_copy("step");
-        struct record_range range = {i ? 0 : PROFILE_NONE, profile_builder_string(builder, name)};
-        profile_builder_add(builder, RECORD_RANGE, &range, sizeof range);
+        synthetic_add_range(synthetic, i ? 0 : PROFILE_NONE, name);
         free(name);
     }
 }
@@ -81,7 +79,7 @@ static void write_rank(const struct job *job, uint32_t rank)
 
     synthetic.run.rank = rank;
     synthetic.run.rank_count = (uint32_t)job->ranks;
-    add_ranges(&synthetic.builder);
+    add_ranges(&synthetic);
     for (unsigned long kernel = 0; kernel < job->kernels; kernel++)
         for (unsigned long shape = 0; shape < job->shapes; shape++)
             add_row(&synthetic, kernel, shape);

@@ -24,20 +24,6 @@ static const char *const awkward_names[] = {
     "__proto__",
 };
 
-static void add_range(struct synthetic *synthetic, uint32_t parent, const char *name)
-{
-    struct record_range range = {parent, profile_builder_string(&synthetic->builder, name)};
-
-    profile_builder_add(&synthetic->builder, RECORD_RANGE, &range, sizeof range);
-}
-
-static void add_use(struct synthetic *synthetic, uint32_t range, uint32_t row, uint64_t launches)
-{
-    struct record_range_use use = {range, row, launches};
-
-    profile_builder_add(&synthetic->builder, RECORD_RANGE_USE, &use, sizeof use);
-}
-
 static void write_names(void)
 {
     struct synthetic synthetic = synthetic_begin(&(struct synthetic_gpu){.name = NAME_TO_REPEAT});
@@ -51,8 +37,8 @@ static void write_names(void)
     for (uint32_t i = 0; i < COUNT_OF(awkward_names); i++) {
         struct synthetic_row row = synthetic_vector_add(1e8 / (i + 1), 1e6 - 1e4 * i);
         row.name = awkward_names[i];
-        add_range(&synthetic, PROFILE_NONE, row.name);
-        add_use(&synthetic, i, synthetic_add(&synthetic, &row), 20);
+        synthetic_add_range(&synthetic, PROFILE_NONE, row.name);
+        synthetic_add_range_use(&synthetic, i, synthetic_add(&synthetic, &row), 20);
     }
     synthetic_save(&synthetic, "names.roofprobe");
 }
@@ -100,13 +86,13 @@ static void add_overloads(struct synthetic *synthetic)
 /* Row 0 is launched in "add", in "add" inside that, and in "add" inside "step". */
 static void add_nested_ranges(struct synthetic *synthetic)
 {
-    add_range(synthetic, PROFILE_NONE, "add");
-    add_range(synthetic, 0, "add");
-    add_range(synthetic, PROFILE_NONE, "step");
-    add_range(synthetic, 2, "add");
-    add_use(synthetic, 0, 0, 1);
-    add_use(synthetic, 1, 0, 2);
-    add_use(synthetic, 3, 0, 4);
+    synthetic_add_range(synthetic, PROFILE_NONE, "add");
+    synthetic_add_range(synthetic, 0, "add");
+    synthetic_add_range(synthetic, PROFILE_NONE, "step");
+    synthetic_add_range(synthetic, 2, "add");
+    synthetic_add_range_use(synthetic, 0, 0, 1);
+    synthetic_add_range_use(synthetic, 1, 0, 2);
+    synthetic_add_range_use(synthetic, 3, 0, 4);
 }
 
 static void write_mixed(void)

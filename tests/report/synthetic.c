@@ -204,6 +204,21 @@ uint32_t synthetic_add(struct synthetic *synthetic, const struct synthetic_row *
     return synthetic->rows++;
 }
 
+void synthetic_add_range(struct synthetic *synthetic, uint32_t parent, const char *name)
+{
+    struct record_range range = {parent, profile_builder_string(&synthetic->builder, name)};
+
+    profile_builder_add(&synthetic->builder, RECORD_RANGE, &range, sizeof range);
+}
+
+void synthetic_add_range_use(struct synthetic *synthetic, uint32_t range, uint32_t row,
+                             uint64_t launches)
+{
+    struct record_range_use use = {range, row, launches};
+
+    profile_builder_add(&synthetic->builder, RECORD_RANGE_USE, &use, sizeof use);
+}
+
 void synthetic_finish(struct synthetic *synthetic)
 {
     profile_builder_add(&synthetic->builder, RECORD_RUN, &synthetic->run, sizeof synthetic->run);

@@ -65,6 +65,11 @@ void synthetic_set_durations(struct synthetic_row *row, const float *durations_n
 /* Returns the row's number. */
 uint32_t synthetic_add(struct synthetic *synthetic, const struct synthetic_row *row);
 
+/* Ranges are numbered in the order in which they are added. */
+void synthetic_add_range(struct synthetic *synthetic, uint32_t parent, const char *name);
+void synthetic_add_range_use(struct synthetic *synthetic, uint32_t range, uint32_t row,
+                             uint64_t launches);
+
 /* Leaves the file's bytes in synthetic->builder, for the caller to free. */
 void synthetic_finish(struct synthetic *synthetic);
 

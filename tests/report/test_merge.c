@@ -139,10 +139,8 @@ TEST(idle_time_and_coverage_account_for_the_span)
 static void add_range(struct synthetic *synthetic, uint32_t parent, const char *name,
                       struct record_range_use use)
 {
-    struct record_range range = {parent, profile_builder_string(&synthetic->builder, name)};
-
-    profile_builder_add(&synthetic->builder, RECORD_RANGE, &range, sizeof range);
-    profile_builder_add(&synthetic->builder, RECORD_RANGE_USE, &use, sizeof use);
+    synthetic_add_range(synthetic, parent, name);
+    synthetic_add_range_use(synthetic, use.range, use.row, use.launches);
 }
 
 TEST(ranges_include_those_inside_them)

@@ -21,15 +21,13 @@ static void write_rank(const char *folder, uint32_t rank, unsigned long kernels)
 {
     struct synthetic synthetic = synthetic_begin(&(struct synthetic_gpu){
         .calibration = "{\"version\": 1, \"ceilings\": {\"dram\": {\"rate\": 3.1e12}}}"});
-    struct record_range range = {PROFILE_NONE, profile_builder_string(&synthetic.builder, "step")};
-    struct record_range_use use = {0, 0, 1};
     char *path = text_format("%s/rank%u" PROFILE_SUFFIX, folder, rank);
 
     synthetic.run.rank = rank;
     for (unsigned long i = 0; i < kernels; i++)
         add_kernel(&synthetic, rank, i);
-    profile_builder_add(&synthetic.builder, RECORD_RANGE, &range, sizeof range);
-    profile_builder_add(&synthetic.builder, RECORD_RANGE_USE, &use, sizeof use);
+    synthetic_add_range(&synthetic, PROFILE_NONE, "step");
+    synthetic_add_range_use(&synthetic, 0, 0, 1);
     synthetic_save(&synthetic, path);
     free(path);
 }
