@@ -114,9 +114,13 @@ const struct place *thread_find_place(struct thread *thread, CUstream stream)
             return NULL;
         key = (CUstream)context;
     }
+    if (thread->last_stream.stream == key && thread->last_stream.generation == generation)
+        return &thread->last_stream.place;
     struct stream_slot *slot = &thread->streams[hash_mix(0, (uintptr_t)key) % STREAM_SLOTS];
-    if (slot->stream == key && slot->generation == generation)
+    if (slot->stream == key && slot->generation == generation) {
+        thread->last_stream = *slot;
         return &slot->place;
+    }
     if (!driver_stream_place(stream, &context, &ordinal))
         return NULL;
     struct device *device = devices_find(ordinal);
@@ -143,11 +147,11 @@ static size_t shape_hash(CUfunction handle, const struct launch_shape *shape)
     uint64_t rest =
         shape->block[0] ^ shape->block[1] << 11 ^ (uint64_t)shape->dynamic_shared_bytes << 40;
 
-    return hash_mix(hash_mix((uintptr_t)handle, rest), grid) >> 32;
+    return (hash_mix((uintptr_t)handle, rest) + hash_mix(0, grid)) >> 32;
 }
 
-static struct family *find_family(struct thread *thread, CUfunction handle, struct place place,
-                                  const struct launch_shape *shape, struct arguments arguments)
+static struct shape_slot *find_shape(struct thread *thread, CUfunction handle, struct place place,
+                                     const struct launch_shape *shape, struct arguments arguments)
 {
     unsigned generation = PEEK(kernels_generation);
     size_t first = shape_hash(handle, shape);
@@ -159,14 +163,15 @@ static struct family *find_family(struct thread *thread, CUfunction handle, stru
             stale = stale ? stale : slot;
         else if (slot->handle == handle && slot->device == place.device &&
                  memcmp(&slot->shape, shape, sizeof *shape) == 0)
-            return slot->family;
+            return slot;
     }
     struct family *family = rows_find_family(handle, place, shape, arguments);
+    if (!family)
+        return NULL;
     if (!stale)
         stale = &thread->shapes[(first + thread->evictions++ % WAYS) % SHAPE_SLOTS];
-    if (family)
-        *stale = (struct shape_slot){handle, place.device, *shape, generation, family};
-    return family;
+    *stale = (struct shape_slot){handle, place.device, *shape, generation, family, NULL};
+    return stale;
 }
 
 static struct row_slot *fill_slot(struct row_slot *slot, struct family *family,
@@ -186,29 +191,43 @@ static struct row_slot *fill_slot(struct row_slot *slot, struct family *family,
     return slot;
 }
 
-struct row_slot *thread_find_row(struct thread *thread, CUfunction handle, struct place place,
-                                 const struct launch_shape *shape, struct arguments arguments)
+static bool slot_holds(const struct row_slot *slot, const struct family *family, uint64_t signature)
 {
-    struct family *family = find_family(thread, handle, place, shape, arguments);
-    uint64_t words[MAX_ARGUMENT_WORDS];
-    struct row_slot *stale = NULL;
+    return slot->family == family && slot->signature == signature && slot->range == thread_range &&
+           !PEEK(slot->row->merged_into);
+}
 
-    if (!family)
-        return NULL;
-    if (family->word_count)
-        arguments_gather(family->key.kernel, arguments, words);
-    uint64_t signature = arguments_signature(family, words);
+static struct row_slot *find_row(struct thread *thread, struct family *family, uint64_t signature,
+                                 const uint64_t *words)
+{
     size_t first = hash_mix(signature, (uintptr_t)family ^ (uintptr_t)thread_range << 8) >> 32;
+    struct row_slot *stale = NULL;
 
     for (size_t way = 0; way < WAYS; way++) {
         struct row_slot *slot = &thread->rows[(first + way) % ROW_SLOTS];
-        if (!slot->row || PEEK(slot->row->merged_into))
-            stale = stale ? stale : slot;
-        else if (slot->family == family && slot->signature == signature &&
-                 slot->range == thread_range)
+        if (slot_holds(slot, family, signature))
             return slot;
+        if (!stale && (!slot->row || PEEK(slot->row->merged_into)))
+            stale = slot;
     }
     if (!stale)
         stale = &thread->rows[(first + thread->evictions++ % WAYS) % ROW_SLOTS];
     return fill_slot(stale, family, words);
+}
+
+struct row_slot *thread_find_row(struct thread *thread, CUfunction handle, struct place place,
+                                 const struct launch_shape *shape, struct arguments arguments)
+{
+    struct shape_slot *known = find_shape(thread, handle, place, shape, arguments);
+    uint64_t words[MAX_ARGUMENT_WORDS];
+
+    if (!known)
+        return NULL;
+    struct family *family = known->family;
+    if (family->word_count)
+        arguments_gather(family->key.kernel, arguments, words);
+    uint64_t signature = arguments_signature(family, words);
+    if (!known->last_row || !slot_holds(known->last_row, family, signature))
+        known->last_row = find_row(thread, family, signature, words);
+    return known->last_row;
 }

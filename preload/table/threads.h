@@ -33,6 +33,7 @@ struct shape_slot {
     struct launch_shape shape;
     unsigned generation;
     struct family *family;
+    struct row_slot *last_row; /* Tried first, as most shapes have one row. May be NULL. */
 };
 
 struct row_slot {
@@ -51,6 +52,7 @@ struct thread {
     unsigned harvested_count;
     unsigned evictions;
     struct thread *next;
+    struct stream_slot last_stream; /* A copy, which is tried before any hash is worked out. */
     struct stream_slot streams[STREAM_SLOTS];
     struct graph_slot graphs[GRAPH_SLOTS];
     struct shape_slot shapes[SHAPE_SLOTS];
