@@ -48,4 +48,9 @@ static inline uint64_t pass_bit(unsigned pass)
     return UINT64_C(1) << pass;
 }
 
+static inline uint64_t plan_common_passes(const struct plan *plan)
+{
+    return pass_bit(plan->common_pass_count) - 1;
+}
+
 #endif

@@ -113,10 +113,8 @@ static CUptiResult find_plan(struct device *device)
 
 static bool rare_passes_are_idle(const struct device *device, unsigned pass)
 {
-    const struct plan *plan = device->plan;
-
     table_lock();
-    bool awaited = ranking_waiting(device, ~(pass_bit(plan->common_pass_count) - 1)) > 0;
+    bool awaited = ranking_waiting(device, ~plan_common_passes(device->plan)) > 0;
     table_unlock();
     idle_rounds = awaited ? 0 : idle_rounds + (pass < session.next_pass);
     return idle_rounds >= ROUNDS_WORTH_REOPENING;

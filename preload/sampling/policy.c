@@ -68,11 +68,11 @@ static struct decision decide_sampling(const struct candidate *kernel,
         return (struct decision){ACTION_TRIAL, 0,
                                  kernel->trials_failed ? REASON_WAITS : REASON_MAY_WAIT, true};
     enum reason reason = obstacle && obstacle != REASON_MAY_WAIT ? obstacle : REASON_FEW_LAUNCHES;
-    unsigned pass = nearest_pass(kernel->needed_passes, now->next_pass);
-    if (kernel->launches == 0 ||
-        (now->others_go_first && !(now->window_open && pass == now->next_pass)))
+    uint64_t open_pass = (uint64_t)now->window_open << now->next_pass;
+    uint64_t passes = kernel->needed_passes & (open_pass | ~now->deferred_passes);
+    if (kernel->launches == 0 || !passes)
         return leave(kernel, reason, true);
-    return (struct decision){ACTION_PASS, pass, reason, true};
+    return (struct decision){ACTION_PASS, nearest_pass(passes, now->next_pass), reason, true};
 }
 
 static struct decision decide_alone(const struct candidate *kernel, const struct circumstances *now)

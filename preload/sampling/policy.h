@@ -61,9 +61,9 @@ struct circumstances {
     unsigned next_pass; /* The cheapest to reach. */
     bool window_open;   /* On that pass, in this launch's context. */
     bool window_worth_keeping;
-    bool window_selective; /* Launches can bypass it, at no cost. */
-    bool others_go_first;  /* Rows that keep in step share their windows. */
-    bool window_patches;   /* Its pass slows kernels down many times. */
+    bool window_selective;    /* Launches can bypass it, at no cost. */
+    bool window_patches;      /* Its pass slows kernels down many times. */
+    uint64_t deferred_passes; /* No window is opened for these, as others are due first. */
 };
 
 struct decision {

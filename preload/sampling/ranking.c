@@ -1,5 +1,6 @@
 #include "preload/sampling/ranking.h"
 
+#include "preload/cupti/plan.h"
 #include "preload/host/clock.h"
 #include "preload/host/process.h"
 #include "preload/sampling/policy.h"
@@ -8,14 +9,14 @@
 #include "preload/table/rows.h"
 #include "preload/table/splitting.h"
 
-#include <limits.h>
-
 /* Rows are wanted until they cover this much of the GPU's time... */
 #define COVERAGE 0.994
 /* ...or if they have had this much of it lately, which is how latecomers get in. */
 #define RECENT_SHARE 0.02
 /* Once this much is measured, the rows at the margin are not worth another round of passes. */
 #define ENOUGH 0.992
+/* A pass that less of the waiting rows' time needs does not hold the others up. */
+#define ROUND_SHARE 0.1
 #define OWN_SAMPLE_SHARE 0.002
 #define RECENT_NS (2 * SECONDS)
 #define LEAST_WEIGHT_NS (200.0 * MICROSECONDS)
@@ -279,27 +280,37 @@ unsigned ranking_waiting(const struct device *device, uint64_t passes)
     return count;
 }
 
-/* Trials come before the first pass. */
-static unsigned next_stage(const struct row *row)
+static bool awaits_trials(const struct row *row)
 {
     const struct kernel *kernel = row_kernel(row);
-    uint64_t needed = samples_needed(row);
 
-    if (kernel_may_wait(kernel) && kernel->trials_passed < TRIALS_TO_PASS && !row->samples.passes &&
-        !row->samples.promised)
-        return 0;
-    return needed ? 1 + (unsigned)__builtin_ctzll(needed) : UINT_MAX;
+    return kernel_may_wait(kernel) && kernel->trials_passed < TRIALS_TO_PASS &&
+           !row->samples.passes && !row->samples.promised;
 }
 
-bool ranking_others_behind(const struct row *row)
+uint64_t ranking_deferred_passes(const struct row *row, unsigned next_pass)
 {
-    unsigned stage = next_stage(row);
+    double demand_ns[PLAN_MAX_PASSES] = {0};
+    double all_ns = 0;
 
-    for (unsigned i = 0; waiting_count > FEW_WAITING && i < waiting_count; i++) {
+    if (waiting_count <= FEW_WAITING || awaits_trials(row))
+        return 0;
+    for (unsigned i = 0; i < waiting_count; i++) {
         const struct row *other = row_current(waiting[i]);
-        if (row_device(other) == row_device(row) && PEEK(other->attention) &&
-            next_stage(other) < stage)
-            return true;
+        uint64_t needed = samples_needed(other);
+        if (row_device(other) != row_device(row) || !PEEK(other->attention) || !needed)
+            continue;
+        if (awaits_trials(other))
+            return UINT64_MAX;
+        double weight_ns = weight_of(other).total_ns;
+        for (; needed; needed &= needed - 1)
+            demand_ns[__builtin_ctzll(needed)] += weight_ns;
+        all_ns += weight_ns;
     }
-    return false;
+    for (unsigned ahead = 0; ahead < PLAN_MAX_PASSES; ahead++) {
+        unsigned pass = (next_pass + ahead) % PLAN_MAX_PASSES;
+        if (demand_ns[pass] > ROUND_SHARE * all_ns)
+            return ~pass_bit(pass);
+    }
+    return 0;
 }

@@ -13,8 +13,11 @@ extern atomic_uint ranking_number;
  */
 bool ranking_is_steady(uint64_t now_ns);
 
-/* Whether many rows are waiting, and some need an earlier pass than this one does. */
-bool ranking_others_behind(const struct row *row);
+/*
+ * The passes that this row should not start, so that many waiting rows share their rounds: trials
+ * come first, and then the nearest pass from next_pass on that enough of their time needs.
+ */
+uint64_t ranking_deferred_passes(const struct row *row, unsigned next_pass);
 
 /* When a ranking last added to the waiting rows. */
 uint64_t ranking_last_grew_ns(void);

@@ -118,9 +118,21 @@ bool samples_complete(const struct row *row)
 
 uint64_t samples_needed(const struct row *row)
 {
-    bool retake = row->samples.stale || row->samples.cache_state == CACHE_REPLAYED;
+    const struct samples *samples = &row->samples;
+    const struct plan *plan = row_device(row)->plan;
+    bool retake = samples->stale || samples->cache_state == CACHE_REPLAYED;
+    uint64_t needed = missing_passes(row) | (retake ? pass_bit(0) : 0);
 
-    return (missing_passes(row) | (retake ? pass_bit(0) : 0)) & ~row->samples.promised;
+    if (!plan)
+        return needed;
+    uint64_t first_type = plan->tensor_passes & plan_common_passes(plan);
+    /* Its code foretells what the memory passes will say, so it need not miss a round for them. */
+    if (plan->memory_passes & ~samples->passes && row_kernel(row)->code.flags & SCAN_TENSOR)
+        needed |= first_type & ~samples->passes;
+    /* The other types cost a new session, and the first may turn out to be all that there is. */
+    if (first_type & ~samples->passes)
+        needed &= plan_common_passes(plan);
+    return needed & ~samples->promised;
 }
 
 bool samples_disagree(const struct row *a, const struct row *b)

@@ -116,7 +116,8 @@ void window_describe(struct circumstances *now, struct place place, const struct
         row->launches)
         now->unavailable = REASON_FEW_LAUNCHES;
     now->next_pass = ours ? cheapest_pass(place) : 0;
-    now->others_go_first = row->samples.wanted && turn_lasts() && ranking_others_behind(row);
+    now->deferred_passes =
+        row->samples.wanted && turn_lasts() ? ranking_deferred_passes(row, now->next_pass) : 0;
     now->window_open = ours && window.open && window.count < session.max_ranges;
     if (!now->window_open)
         return;

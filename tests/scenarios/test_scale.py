@@ -52,6 +52,25 @@ class Crowds(ScenarioTest):
             with self.subTest(release):
                 self.assertEqual(self.profile_crowd(ROOFPROBE_CUPTI=cupti_path(release)), 2)
 
+    def calls_without_replay(self, *arguments, **variables):
+        path = self.folder / "calls"
+        run = self.profile(
+            *arguments, ROOFPROBE_REPLAY_BUDGET=0, FAKE_CUPTI_CALLS=path, **variables
+        )
+        for row in run.rows("tensor_bf16"):
+            self.assertEqual(row["flop"]["tensor"], 2 * 4096**3)
+        return run, path.read_text().split()
+
+    def test_a_kernel_that_ends_every_window_costs_one_more_round(self):
+        run, calls = self.calls_without_replay("interrupted_crowd", 80, ROOFPROBE_SKIP="set_flag")
+        self.assertEqual(sum(not row["unmeasured"] for row in run.report["kernels"]), 20)
+        self.assertLessEqual(calls.count("cuptiProfilerBeginPass"), 3 + 1)
+
+    def test_a_product_of_the_common_type_needs_one_session(self):
+        run, calls = self.calls_without_replay("repeat", "tensor_bf16", 50, 4096)
+        self.assertIsNone(run.row("tensor_bf16")["unmeasured"])
+        self.assertEqual(calls.count("cuptiRangeProfilerEnable"), 1)
+
     def test_the_hooks_that_serialise_threads_go_with_the_counters(self):
         self.profile_crowd(FAKE_CUPTI_CALLS=self.folder / "calls")
         calls = [call for call in (self.folder / "calls").read_text().split() if "Profiler" in call]

@@ -152,6 +152,21 @@ TEST(a_selective_pass_is_bypassed_by_all_but_wanted_rows)
     assert_action(kernel, now, ACTION_PASS);
 }
 
+TEST(a_deferred_pass_opens_no_window_but_is_taken_in_one)
+{
+    struct candidate kernel = recurring(CODE_SCANNED);
+    struct circumstances now = calm;
+
+    now.eager_budget_left = false;
+    kernel.needed_passes = 3;
+    now.deferred_passes = 1;
+    assert_int_equal(policy_decide(&kernel, &now).pass, 1);
+    kernel.needed_passes = 1;
+    assert_action(kernel, now, ACTION_LAUNCH);
+    now.window_open = true;
+    assert_action(kernel, now, ACTION_PASS);
+}
+
 static uint64_t seed;
 
 static bool chance(double share)
@@ -275,6 +290,7 @@ int main(void)
         cmocka_unit_test(the_pass_is_the_next_needed_one_in_the_cycle),
         cmocka_unit_test(only_short_kernels_ride_in_a_patched_pass),
         cmocka_unit_test(a_selective_pass_is_bypassed_by_all_but_wanted_rows),
+        cmocka_unit_test(a_deferred_pass_opens_no_window_but_is_taken_in_one),
         cmocka_unit_test(no_mix_of_facts_gives_an_unsafe_decision),
     };
 

@@ -48,6 +48,26 @@ SCENARIO(crowd)
     gpu_finish(gpu);
 }
 
+/* STEPS: heavy shapes, half of them products, and in their midst one launch of set_flag. */
+SCENARIO(interrupted_crowd)
+{
+    struct gpu gpu = gpu_open(0);
+    CUfunction heavy[] = {gpu_kernel(gpu, "increment"), gpu_kernel(gpu, "tensor_bf16")};
+    void *pointers[][3] = {{&gpu.data, &(int){LARGE}, &(int){0}},
+                           {&gpu.data, &(int){4096}, &(int){0}}};
+
+    for (int step = 0; step < number(arguments[0]); step++) {
+        for (unsigned grid = 0; grid < 20; grid++) {
+            CHECK(cuLaunchKernel(heavy[grid % 2], 1 + grid, 1, 1, BLOCK, 1, 1, 0, NULL,
+                                 pointers[grid % 2], NULL));
+            launch_many(gpu, "set_flag", grid == 7, SMALL);
+        }
+        CHECK(cuCtxSynchronize());
+        sleep_ms(10);
+    }
+    gpu_finish(gpu);
+}
+
 /* COPIES: and then one launch. */
 SCENARIO(load_and_launch)
 {
