@@ -2,10 +2,22 @@
 #include "preload/cupti/profilers.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define ON_PROFILER(function, name, ...)                                                           \
     CUPTI_PARAMETERS(CUpti_RangeProfiler_##function##_Params, name,                                \
                      .pRangeProfilerObject = session->profiler, __VA_ARGS__)
+
+/* CUPTI writes all of an image's 20 MB, and most of that time goes to page faults. */
+static void ask_for_huge_pages(struct image image)
+{
+    size_t page = (size_t)getpagesize();
+    size_t before = -(uintptr_t)image.bytes % page;
+
+    if (image.size > before)
+        madvise(image.bytes + before, (image.size - before) / page * page, MADV_HUGEPAGE);
+}
 
 /* The query leaves state behind, so a session makes only this one. */
 static CUptiResult allocate_data(struct session *session)
@@ -19,7 +31,10 @@ static CUptiResult allocate_data(struct session *session)
     if (result != CUPTI_SUCCESS)
         return result;
     session->data = (struct image){calloc(size->counterDataSize + 1, 1), size->counterDataSize};
-    return session->data.bytes ? CUPTI_SUCCESS : CUPTI_ERROR_OUT_OF_MEMORY;
+    if (!session->data.bytes)
+        return CUPTI_ERROR_OUT_OF_MEMORY;
+    ask_for_huge_pages(session->data);
+    return CUPTI_SUCCESS;
 }
 
 static CUptiResult enable(struct session *session)

@@ -14,14 +14,28 @@ enum {
     PAGE_BYTES = 4096
 };
 
-/* An empty image is mostly zeros, and pages that are never written take no memory. */
-static void copy_changed_pages(uint8_t *to, const uint8_t *from, size_t size)
+static size_t page_bytes(const struct session *session, size_t at)
 {
-    for (size_t at = 0; at < size; at += PAGE_BYTES) {
-        size_t bytes = size - at < PAGE_BYTES ? size - at : PAGE_BYTES;
-        if (memcmp(to + at, from + at, bytes) != 0)
-            memcpy(to + at, from + at, bytes);
+    return session->data.size - at < PAGE_BYTES ? session->data.size - at : PAGE_BYTES;
+}
+
+/* An empty image is mostly zeros, and pages that are never touched cost no memory and no fault. */
+static bool keep_clear_data(struct session *session)
+{
+    static const uint8_t zeros[PAGE_BYTES];
+    const uint8_t *data = session->data.bytes;
+    size_t pages = session->data.size / PAGE_BYTES + 1;
+
+    /* After the image, a byte for each page says whether it was copied. */
+    if (!(session->clear_data = calloc(session->data.size + pages, 1)))
+        return false;
+    for (size_t at = 0; at < session->data.size; at += PAGE_BYTES) {
+        if (memcmp(data + at, zeros, page_bytes(session, at)) == 0)
+            continue;
+        memcpy(session->clear_data + at, data + at, page_bytes(session, at));
+        session->clear_data[session->data.size + at / PAGE_BYTES] = true;
     }
+    return true;
 }
 
 /* Only the range profiler makes an image from counters' names, and the two exclude each other. */
@@ -32,9 +46,8 @@ static CUptiResult make_data(struct session *session)
     TRY(range_profiler.clear(session));
     if (TRY(range_profiler.close(session)) != CUPTI_SUCCESS)
         return result;
-    if (!(session->clear_data = calloc(session->data.size + 1, 1)))
+    if (!keep_clear_data(session))
         return CUPTI_ERROR_OUT_OF_MEMORY;
-    copy_changed_pages(session->clear_data, session->data.bytes, session->data.size);
     session->data_is_clear = true;
     return result;
 }
@@ -87,7 +100,12 @@ static CUptiResult end_session(struct session *session)
 
 static CUptiResult clear(struct session *session)
 {
-    copy_changed_pages(session->data.bytes, session->clear_data, session->data.size);
+    for (size_t at = 0; at < session->data.size; at += PAGE_BYTES) {
+        if (session->clear_data[session->data.size + at / PAGE_BYTES])
+            memcpy(session->data.bytes + at, session->clear_data + at, page_bytes(session, at));
+        else
+            memset(session->data.bytes + at, 0, page_bytes(session, at));
+    }
     return CUPTI_SUCCESS;
 }
 
