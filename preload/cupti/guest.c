@@ -1,6 +1,7 @@
 #include "preload/cupti/guest.h"
 
 #include "preload/cupti/bursts.h"
+#include "preload/cupti/plans.h"
 #include "preload/cupti/tracer.h"
 #include "preload/host/clock.h"
 #include "preload/host/message.h"
@@ -147,6 +148,7 @@ void guest_set_clock(void *register_clock, CUpti_TimestampCallbackFunc clock)
 
 void guest_takes_counters(void)
 {
+    plans_wait();
     gate_lock();
     window_release();
     counters_give_up(REASON_OTHER_PROFILER);

@@ -132,7 +132,7 @@ static void index_counters(struct plan *plan)
     }
 }
 
-CUptiResult plan_build(struct plan *plan, const char *chip, bool detail)
+CUptiResult plan_build(struct plan *plan, const char *chip, bool detail, void (*under_way)(void))
 {
     struct catalogue catalogue;
 
@@ -144,8 +144,11 @@ CUptiResult plan_build(struct plan *plan, const char *chip, bool detail)
         return result;
     unsigned patched = 1U << SET_FLOP | (detail ? 1U << SET_DETAIL_SASS : 0);
     if (!add_sets(plan, &catalogue, 1U << SET_MEMORY, &plan->memory_passes) ||
-        !add_sets(plan, &catalogue, patched, &plan->flop_passes) ||
-        !add_sets(plan, &catalogue, detail ? 1U << SET_DETAIL : 0, &plan->detail_passes) ||
+        !add_sets(plan, &catalogue, patched, &plan->flop_passes))
+        return CUPTI_ERROR_UNKNOWN;
+    if (under_way)
+        under_way();
+    if (!add_sets(plan, &catalogue, detail ? 1U << SET_DETAIL : 0, &plan->detail_passes) ||
         !add_tensor(plan, &catalogue) || !add_peaks(plan, &catalogue) ||
         !host_api_add(plan->host, plan->names, plan->pass_of, plan->count))
         return CUPTI_ERROR_UNKNOWN;

@@ -8,10 +8,12 @@ CUptiResult plans_find(uint32_t ordinal, const struct plan **plan);
 
 /*
  * Around the making of the process's first context, which takes as long: meanwhile a thread makes
- * that device's plan. It does not outlive the call, so neither an exit nor a fork follows beside
- * it.
+ * that device's plan. Only its work on the host, with no driver call, goes on after the end.
  */
 void plans_begin_early(CUdevice device);
 void plans_end_early(void);
+
+/* For that thread to end. An exit and a fork wait likewise. */
+void plans_wait(void);
 
 #endif

@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from harness import CASES, LIBRARY, MILLION, GpuTest
+from harness import CASES, HERE, LIBRARY, MILLION, GpuTest, run
 
 
 class Safety(GpuTest):
@@ -17,6 +17,17 @@ class Safety(GpuTest):
             with self.subTest(launches=launches):
                 rows = self.rows(self.case("increments", launches), "increment")
                 self.assert_increments(rows, launches, MILLION)
+
+    def test_a_constructor_that_uses_cuda_under_dlopen(self):
+        os.environ["PLUGIN"] = str(HERE / "libcases_plugin.so")
+        self.assert_increments(
+            self.rows(self.case("work_in_constructor"), "increment"), 15, MILLION
+        )
+
+    def test_an_exit_or_a_fork_right_after_the_first_context(self):
+        result = run([CASES, "exit_after_context"], LD_PRELOAD=LIBRARY)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        self.assert_increments(self.rows(self.case("fork_after_context"), "increment"), 15, MILLION)
 
     def test_device_printf_is_not_repeated(self):
         self.assertEqual(self.case("device_printf")["totals"]["launches"], 6)

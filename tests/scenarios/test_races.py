@@ -34,3 +34,6 @@ class Races(ScenarioTest):
 
     def test_ranges(self):
         self.assert_clean("ranges")
+
+    def test_a_plan_made_beside_the_first_context(self):
+        self.assert_clean("threads", 4, 100, FAKE_CUDA_SLOW_START=1)

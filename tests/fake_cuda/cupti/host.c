@@ -1,6 +1,7 @@
 /* The host API. The real one needs no GPU, but takes too long to run in every scenario. */
 #include "tests/fake_cuda/cupti/metrics.h"
 
+#include <dlfcn.h>
 #include <math.h>
 
 enum {
@@ -11,9 +12,30 @@ struct CUpti_Profiler_Host_Object {
     struct config_image config;
 };
 
+static atomic_bool destroyed;
+
+static void destroy(void)
+{
+    destroyed = true;
+    gpu_be_slow(200);
+}
+
+/* The real one opens a library, whose static objects end at exit. */
+static void load(void)
+{
+    (void)dlopen("libm.so.6", RTLD_LAZY);
+    atexit(destroy);
+}
+
 CUptiResult cuptiProfilerHostInitialize(CUpti_Profiler_Host_Initialize_Params *call)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
     RETURN_IF_TOLD_TO_FAIL();
+    pthread_once(&once, load);
+    gpu_be_slow(30);
+    if (destroyed)
+        gpu_trap("the host API is used after its static objects have ended");
     if (call->structSize !=
         CUPTI_PROFILER_STRUCT_SIZE(CUpti_Profiler_Host_Initialize_Params, pHostObject))
         return CUPTI_ERROR_INVALID_PARAMETER;

@@ -92,6 +92,7 @@ CUresult cuCtxDestroy_v2(CUcontext context)
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 {
+    gpu_be_slow(100);
     gpu_lock();
     *context = revive(&contexts[device], device);
     retained[device]++;

@@ -69,6 +69,12 @@ static void forked(void)
     usable = false;
 }
 
+void gpu_be_slow(unsigned milliseconds)
+{
+    if (gpu_setting("FAKE_CUDA_SLOW_START", 0))
+        usleep(1000 * milliseconds);
+}
+
 void gpu_start(void)
 {
     if (!atomic_exchange(&usable, true))
