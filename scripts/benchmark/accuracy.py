@@ -1,6 +1,8 @@
 """roofprobe's figures beside Nsight Compute's, from an emptied L2 with the clocks left alone."""
 
+import collections
 import csv
+import statistics
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ from benchmark.overhead import COMPARED, Results
 from benchmark.runs import NSIGHT_METRICS, SASS, TMA_BYTES
 
 HEAVIEST = 20
+SHORT_NS = 3000
 Figures = dict[str, float]
 
 
@@ -42,6 +45,10 @@ def own_figures(row: Any) -> Figures:
     return {**row["flop"], **sizes, "time": row["time_ns"]["sampled"]}
 
 
+def shape_of(row: Any) -> tuple[str, str]:
+    return row["mangled_name"], str(tuple(row["grid"]))
+
+
 def difference(own: float, theirs: float) -> str:
     if own == theirs:
         return "="
@@ -53,7 +60,7 @@ def print_comparison(report: Any, nsight: dict[tuple[str, str], Figures]) -> Non
     shapes: dict[tuple[str, str], list[Any]] = {}
     for row in report["kernels"]:
         if row["fraction_of_roof"] is not None and row["time_ns"]["sampled"]:
-            shapes.setdefault((row["mangled_name"], str(tuple(row["grid"]))), []).append(row)
+            shapes.setdefault(shape_of(row), []).append(row)
     columns = ["fp32", "fp64", "fp16", "tensor", "dram", "l2", "l1", "time"]
     print(f"  {'':44}{'us':>8}{'> L2':>5}" + "".join(f"{name:>8}" for name in columns))
     for shape in [shape for shape in shapes if shape in nsight][:HEAVIEST]:
@@ -81,6 +88,33 @@ def print_times(report: Any, workloads: list[Any]) -> None:
         print(f"  {row['short_name'][:43]:44}{own_ns / 1e3:8.1f}{change:>8}")
 
 
+def print_event_times(report: Any, path: Path) -> None:
+    """By shape, as events know no arguments. The short kernels show what the events add."""
+    events: dict[tuple[str, str], list[float]] = collections.defaultdict(list)
+    for line in path.read_text().splitlines():
+        name, grid, duration_ns = line.split("\t")
+        events[name, grid].append(float(duration_ns))
+    shapes: dict[tuple[str, str], list[Any]] = collections.defaultdict(list)
+    for row in report["kernels"]:
+        if shape_of(row) in events and row["time_ns"]["total"]:
+            shapes[shape_of(row)].append(row)
+    own_ns = {
+        shape: sum(row["time_ns"]["total"] for row in rows) / sum(row["launches"] for row in rows)
+        for shape, rows in shapes.items()
+    }
+    event_ns = {shape: statistics.mean(events[shape]) for shape in shapes}
+    added_ns = statistics.median(
+        event_ns[shape] - own_ns[shape] for shape in shapes if own_ns[shape] < SHORT_NS
+    )
+    print(f"  {'':44}{'us':>8}{'events':>8}  less the {added_ns / 1e3:.1f} us that they add")
+    for shape in list(shapes)[:HEAVIEST]:
+        print(
+            f"  {shapes[shape][0]['short_name'][:43]:44}{own_ns[shape] / 1e3:8.1f}"
+            f"{difference(own_ns[shape], event_ns[shape]):>8}"
+            f"{difference(own_ns[shape], event_ns[shape] - added_ns):>8}"
+        )
+
+
 def compare(results: Results) -> None:
     for name in [name for name in COMPARED if name in results]:
         ways = results[name]
@@ -90,3 +124,6 @@ def compare(results: Results) -> None:
     if ways := results.get("bundled", {}):
         print("\nbundled: roofprobe's median in us, against CUDA events in a bare run")
         print_times(ways["roofline"][0].report(), ways["bare"][0].output["workloads"])
+    if ways := results.get("training", {}):
+        print("\ntraining: roofprobe's mean in us, against CUDA events with no tracing")
+        print_event_times(ways["roofline"][0].report(), ways["events"][0].folder / "events.tsv")

@@ -7,18 +7,20 @@ from benchmark.runs import Place, Run
 
 # The command, its steps, and those under Nsight Compute, which is too slow for more.
 WORKLOADS = {
+    # First, so that Nsight Compute has been read from the disk before the training job.
+    "bundled": ("{prefix}/bin/roofprobe-kernels --json", 1, 1),
     "training": ("{python} {suite}/workloads/train_gpt2.py {steps}", 80, 60),
     "decoding": ("{python} {suite}/workloads/torch_jobs.py graph_decoding {steps}", 85, 2),
     "one-thread": ("{suite}/cases loop_one_thread {steps}", 70, 2),
     "eight-threads": ("{suite}/cases loop_eight_threads {steps}", 130, 2),
-    "bundled": ("{prefix}/bin/roofprobe-kernels --json", 1, 1),
 }
 REPEATED = ["bare", "idle CUPTI", "time", "roofline"]
 REPEATED_WHEN_SHORT = ["bare", "roofline"]
-ONCE = ["all timed", "nsight"]
-COMPARED = ["bundled", "training"]  # These also run with a cold cache, for the accuracy tables.
+RECORDED = ["time", "roofline", "all timed"]
+COMPARED = {"bundled": ["cold cache"], "training": ["cold cache", "events"]}  # For accuracy only.
+OTHER_STEPS = {"warm-up": 6, "events": 20, "cold cache": 40}
 FIRST_STEPS = 60
-ROUNDS_AT_ONCE = 2
+ROUNDS_AT_ONCE = 3
 
 Results = dict[str, dict[str, list[Run]]]
 
@@ -29,7 +31,7 @@ def make_run(place: Place, name: str, way: str, repeat: int) -> Run:
         "python": sys.executable,
         "suite": place.suite,
         "prefix": place.prefix,
-        "steps": {"nsight": nsight_steps, "warm-up": 1}.get(way, steps),
+        "steps": (OTHER_STEPS | {"nsight": nsight_steps}).get(way, steps),
     }
     return Run(place, name, way, [word.format(**values) for word in pattern.split()], repeat)
 
@@ -45,11 +47,11 @@ def run_rounds(
     ]
     if short:
         order = [(way, repeat) for way, repeat in order if not repeat or way in REPEATED_WHEN_SHORT]
+    order.append(("all timed", repeats.start))
     if 0 in repeats:
-        order += [(way, 0) for way in ONCE + ["cold cache"] * (name in COMPARED)]
+        # The warm-up reads the libraries from the disk, CUPTI's too.
+        order = [("warm-up", 0), *order, *((way, 0) for way in ["nsight", *COMPARED.get(name, [])])]
     runs = [make_run(place, name, way, repeat) for way, repeat in order]
-    if 0 in repeats:
-        make_run(place, name, "warm-up", 0).finish()  # It reads the libraries from the disk.
     for run in runs:
         run.wait_until_ready()
     for run in runs:
@@ -58,39 +60,46 @@ def run_rounds(
 
 
 def spread(values: list[float], form: str) -> str:
-    middle = format(statistics.median(values), form)
-    return (
-        middle if len(values) == 1 else f"{middle} ({min(values):{form}} to {max(values):{form}})"
-    )
+    """The mean, twice its standard error where there are enough values for one, and the range."""
+    text = format(statistics.mean(values), form)
+    if len(values) > 2:
+        text += f" +-{2 * statistics.stdev(values) / len(values) ** 0.5:{form}}"
+    return text if len(values) == 1 else f"{text} ({min(values):{form}} to {max(values):{form}})"
+
+
+def added_s(runs: list[Run], bare: list[Run]) -> list[float]:
+    steps = min(FIRST_STEPS, len(runs[0].output["steps_s"]))
+    bare_s = statistics.median(run.first_s(steps) for run in bare)
+    return [run.first_s(steps) - bare_s for run in runs]
 
 
 def print_table(name: str, ways: dict[str, list[Run]]) -> None:
-    steady_s = statistics.median(run.steady_s() for run in ways["bare"])
-    fully_timed_ns = ways["all timed"][0].report()["totals"]["time_ns"]
+    steady_s = statistics.mean(run.steady_s() for run in ways["bare"])
+    reports = {way: [run.report() for run in ways[way]] for way in RECORDED}
+    fully_timed_ns = statistics.mean(report["totals"]["time_ns"] for report in reports["all timed"])
     print(f"\n{name}: a bare step takes {1e3 * steady_s:.2f} ms")
-    print(f"{'':14}{'steady step / bare':28}{'seconds added at first':26}total time / all timed")
-    for way in REPEATED + ONCE:
-        runs = ways[way]
-        steps = min(FIRST_STEPS, len(runs[0].output["steps_s"]))
-        first_s = statistics.median(run.first_s(steps) for run in ways["bare"])
-        ratios = spread([run.steady_s() / steady_s for run in runs], ".3f")
-        added = spread([run.first_s(steps) - first_s for run in runs], ".2f")
-        line = f"  {way:11} {ratios:27} {added:25} "
-        reports = [run.report() for run in runs if way in ("time", "roofline")]
-        if reports:
-            line += spread(
-                [report["totals"]["time_ns"] / fully_timed_ns for report in reports], ".4f"
-            )
-        if way == "roofline":
-            line += f", {min(report['coverage']['fraction'] for report in reports):.1%} covered"
-        print(line.rstrip(), flush=True)
+    print(f"{'':14}{'steady step / bare':34}{'seconds added at first':30}total time / all timed")
+    for way in [*REPEATED, "all timed", "nsight"]:
+        ratios = spread([run.steady_s() / steady_s for run in ways[way]], ".3f")
+        line = f"  {way:11} {ratios:33} {spread(added_s(ways[way], ways['bare']), '.2f'):29} "
+        if way in reports:
+            totals = [report["totals"]["time_ns"] / fully_timed_ns for report in reports[way]]
+            line += spread(totals, ".4f")
+        print(line.rstrip())
+    covered = min(report["coverage"]["fraction"] for report in reports["roofline"])
+    print(f"  At least {covered:.1%} of the time has a roofline.", flush=True)
+    if WORKLOADS[name][2] >= FIRST_STEPS:
+        own_s, theirs_s = (
+            statistics.mean(added_s(ways[way], ways["bare"])) for way in ("roofline", "nsight")
+        )
+        print(f"  Nsight Compute adds {theirs_s / own_s:.1f} times as much to {FIRST_STEPS} steps.")
 
 
-def measure(place: Place, names: list[str], short: bool) -> Results:
+def measure(place: Place, names: list[str], rounds: int, short: bool) -> Results:
     results: Results = {}
     for name in names:
         ways = results.setdefault(name, {})
-        for first in range(0, ROUNDS_AT_ONCE if short else 12, ROUNDS_AT_ONCE):
-            run_rounds(place, name, range(first, first + ROUNDS_AT_ONCE), short, ways)
+        for first in range(0, rounds, ROUNDS_AT_ONCE):
+            run_rounds(place, name, range(first, min(first + ROUNDS_AT_ONCE, rounds)), short, ways)
         print_table(name, ways)
     return results

@@ -52,7 +52,11 @@ def set_up(way: str, place: Place, folder: Path) -> tuple[list[str], dict[str, s
         return ["ncu", *options.split(), *files, "--metrics", ",".join(NSIGHT_METRICS)], {}
     return [], {
         "bare": {},
-        "warm-up": {},
+        "warm-up": recorder,
+        "events": {
+            "CUDA_INJECTION64_PATH": str(place.suite / "libevent_timer.so"),
+            "EVENT_TIMES": str(folder / "events.tsv"),
+        },
         "idle CUPTI": {"CUDA_INJECTION64_PATH": counter, "COUNTER_STOPS": "1"},
         "time": recorder | {"ROOFPROBE_MODE": "time"},
         "roofline": recorder,

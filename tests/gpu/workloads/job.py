@@ -1,5 +1,6 @@
 """What the jobs share. Each prints one line of JSON last: its times, and a value to compare."""
 
+import gc
 import json
 import sys
 import time
@@ -7,6 +8,7 @@ import time
 
 def wait_for_turn():
     """Lets a runner start jobs together, so that they import side by side, and then run in turn."""
+    gc.freeze()  # Collecting what the imports made would stall a step, and slow the exit.
     if not sys.stdin.isatty():
         print("ready", flush=True)
         sys.stdin.readline()
