@@ -8,8 +8,11 @@
 #include "preload/host/process.h"
 #include "preload/sampling/gate.h"
 
-/* What tracing adds to a direct launch, measured on an H100. */
-#define LAUNCH_COST_NS 1500.0
+/* What tracing adds to a direct launch on an H100: 2 us in a tight loop, 5 in a training job. */
+#define LAUNCH_COST_NS 3000.0
+/* What CUPTI goes on adding between the bursts. */
+#define UNTRACED_LAUNCH_COST_NS 900.0
+#define UNTRACED_NODE_COST_NS 300.0
 #define ALLOWANCE_NS (20000 * LAUNCH_COST_NS)
 #define BURST_COST_NS (1500 * LAUNCH_COST_NS)
 #define MOST_DEBT_NS (2 * ALLOWANCE_NS)
@@ -53,6 +56,25 @@ double bursts_scaled(const struct timeline *timeline, enum device_sum sum)
     double scale = thinned_traced_ns > 0 ? thinned_ns / thinned_traced_ns : 1;
 
     return timeline->whole[sum] + timeline->bursts[sum] * scale;
+}
+
+uint64_t bursts_untraced_cost_ns(void)
+{
+    double cost_ns = 0;
+
+    if (!(table.run.flags & RUN_THINNED))
+        return 0;
+    FOR_EACH_FAMILY(family) {
+        FOR_EACH_ROW(row, family) {
+            if (row->launches <= row->times.timed)
+                continue;
+            double in_graphs = (double)row->graph_launches / (double)row->launches;
+            cost_ns +=
+                (double)(row->launches - row->times.timed) *
+                (in_graphs * UNTRACED_NODE_COST_NS + (1 - in_graphs) * UNTRACED_LAUNCH_COST_NS);
+        }
+    }
+    return (uint64_t)cost_ns;
 }
 
 static void end_period(void)

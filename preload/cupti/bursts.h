@@ -3,7 +3,7 @@
  * refills with the overhead budget, so short runs are timed whole, and long ones in bursts whose
  * lengths and gaps are random and so cannot fall in step with the program's own period.
  *
- * All of it needs the gate's lock, except bursts_scaled(), which needs the table's.
+ * All of it needs the gate's lock, except the last two functions, which need the table's.
  */
 #ifndef ROOFPROBE_BURSTS_H
 #define ROOFPROBE_BURSTS_H
@@ -28,5 +28,8 @@ void bursts_restart(void);
 
 /* One of a device's sums over the whole run. */
 double bursts_scaled(const struct timeline *timeline, enum device_sum sum);
+
+/* An estimate of what the launches between the bursts have paid for CUPTI's presence. */
+uint64_t bursts_untraced_cost_ns(void);
 
 #endif

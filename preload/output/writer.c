@@ -50,6 +50,7 @@ static void write_run(struct profile_builder *builder, bool complete)
 {
     struct record_run run = table.run;
 
+    run.tracing_ns += bursts_untraced_cost_ns();
     run.flags |= (complete ? RUN_COMPLETE : 0) | (config.cold_cache ? RUN_COLD_CACHE : 0);
     run.mode = config.mode;
     run.host = profile_builder_string(builder, host);

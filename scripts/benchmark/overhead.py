@@ -12,13 +12,14 @@ WORKLOADS = {
     "training": ("{python} {suite}/workloads/train_gpt2.py {steps}", 80, 60),
     "decoding": ("{python} {suite}/workloads/torch_jobs.py graph_decoding {steps}", 85, 2),
     "one-thread": ("{suite}/cases loop_one_thread {steps}", 70, 2),
-    "eight-threads": ("{suite}/cases loop_eight_threads {steps}", 130, 2),
+    "eight-threads": ("{suite}/cases loop_eight_threads {steps}", 100, 2),
 }
 REPEATED = ["bare", "idle CUPTI", "time", "roofline"]
-REPEATED_WHEN_SHORT = ["bare", "roofline"]
+REPEATED_WHEN_SHORT = {"training": ["bare", "roofline"]}
 RECORDED = ["time", "roofline", "all timed"]
 COMPARED = {"bundled": ["cold cache"], "training": ["cold cache", "events"]}  # For accuracy only.
 OTHER_STEPS = {"warm-up": 6, "events": 20, "cold cache": 40}
+COST_PARTS = ["setup_ns", "sampling_ns", "tracing_ns"]
 FIRST_STEPS = 60
 ROUNDS_AT_ONCE = 3
 
@@ -46,7 +47,8 @@ def run_rounds(
         for turn in range(len(REPEATED))
     ]
     if short:
-        order = [(way, repeat) for way, repeat in order if not repeat or way in REPEATED_WHEN_SHORT]
+        again = REPEATED_WHEN_SHORT.get(name, [])
+        order = [(way, repeat) for way, repeat in order if not repeat or way in again]
     order.append(("all timed", repeats.start))
     if 0 in repeats:
         # The warm-up reads the libraries from the disk, CUPTI's too.
@@ -67,8 +69,8 @@ def spread(values: list[float], form: str) -> str:
     return text if len(values) == 1 else f"{text} ({min(values):{form}} to {max(values):{form}})"
 
 
-def added_s(runs: list[Run], bare: list[Run]) -> list[float]:
-    steps = min(FIRST_STEPS, len(runs[0].output["steps_s"]))
+def added_s(runs: list[Run], bare: list[Run], most_steps: int = FIRST_STEPS) -> list[float]:
+    steps = min(most_steps, len(runs[0].output["steps_s"]))
     bare_s = statistics.median(run.first_s(steps) for run in bare)
     return [run.first_s(steps) - bare_s for run in runs]
 
@@ -86,6 +88,11 @@ def print_table(name: str, ways: dict[str, list[Run]]) -> None:
             totals = [report["totals"]["time_ns"] / fully_timed_ns for report in reports[way]]
             line += spread(totals, ".4f")
         print(line.rstrip())
+    stated_s = statistics.mean(
+        sum(report["cost"][part] for part in COST_PARTS) / 1e9 for report in reports["roofline"]
+    )
+    whole_s = statistics.mean(added_s(ways["roofline"], ways["bare"], WORKLOADS[name][1]))
+    print(f"  The reports state a cost of {stated_s:.2f} s, of {whole_s:.2f} s in all.")
     covered = min(report["coverage"]["fraction"] for report in reports["roofline"])
     print(f"  At least {covered:.1%} of the time has a roofline.", flush=True)
     if WORKLOADS[name][2] >= FIRST_STEPS:

@@ -121,6 +121,11 @@ class Thinning(ScenarioTest):
         self.assertTrue(run.report["run"]["thinned"])
         self.assertLess(row["timed_launches"], row["launches"] / 2)
         self.assertIn("estimated", row["notes"])
+        totals = run.report["totals"]
+        least_cost_ns = 750 * totals["timed_launches"] + 300 * (
+            totals["launches"] - totals["timed_launches"]
+        )
+        self.assertGreater(run.report["cost"]["tracing_ns"], least_cost_ns)
         self.assertAlmostEqual(
             row["time_ns"]["total"] / run.bare.truth[name].total_ns, 1, delta=0.01
         )
