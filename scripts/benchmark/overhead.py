@@ -3,6 +3,7 @@
 import statistics
 import sys
 
+from benchmark.estimates import RESOLUTION, is_resolved, paired_ratios, spread
 from benchmark.runs import Place, Run
 
 # The command, its steps, and those under Nsight Compute, which is too slow for more.
@@ -61,12 +62,16 @@ def run_rounds(
         ways.setdefault(run.way, []).append(run)
 
 
-def spread(values: list[float], form: str) -> str:
-    """The mean, twice its standard error where there are enough values for one, and the range."""
-    text = format(statistics.mean(values), form)
-    if len(values) > 2:
-        text += f" +-{2 * statistics.stdev(values) / len(values) ** 0.5:{form}}"
-    return text if len(values) == 1 else f"{text} ({min(values):{form}} to {max(values):{form}})"
+def steady_ratios(ways: dict[str, list[Run]], way: str) -> list[float]:
+    """Against the same round's bare run; for the bare runs, against their mean."""
+    own, bare = ({run.repeat: run.steady_s() for run in ways[name]} for name in (way, "bare"))
+    if way == "bare":
+        bare = dict.fromkeys(bare, statistics.mean(bare.values()))
+    return paired_ratios(own, bare)
+
+
+def unresolved(ways: dict[str, list[Run]]) -> list[str]:
+    return [way for way in REPEATED if not is_resolved(steady_ratios(ways, way))]
 
 
 def added_s(runs: list[Run], bare: list[Run], most_steps: int = FIRST_STEPS) -> list[float]:
@@ -79,15 +84,17 @@ def print_table(name: str, ways: dict[str, list[Run]]) -> None:
     steady_s = statistics.mean(run.steady_s() for run in ways["bare"])
     reports = {way: [run.report() for run in ways[way]] for way in RECORDED}
     fully_timed_ns = statistics.mean(report["totals"]["time_ns"] for report in reports["all timed"])
-    print(f"\n{name}: a bare step takes {1e3 * steady_s:.2f} ms")
+    print(f"\n{name}: a bare step takes {1e3 * steady_s:.2f} ms; {len(ways['bare'])} rounds")
     print(f"{'':14}{'steady step / bare':34}{'seconds added at first':30}total time / all timed")
     for way in [*REPEATED, "all timed", "nsight"]:
-        ratios = spread([run.steady_s() / steady_s for run in ways[way]], ".3f")
+        ratios = spread(steady_ratios(ways, way), ".3f")
         line = f"  {way:11} {ratios:33} {spread(added_s(ways[way], ways['bare']), '.2f'):29} "
         if way in reports:
             totals = [report["totals"]["time_ns"] / fully_timed_ns for report in reports[way]]
             line += spread(totals, ".4f")
         print(line.rstrip())
+    if rough := unresolved(ways):
+        print(f"  Too few rounds to resolve {RESOLUTION:.0%}: {', '.join(rough)}.")
     stated_s = statistics.mean(
         sum(report["cost"][part] for part in COST_PARTS) / 1e9 for report in reports["roofline"]
     )
@@ -103,10 +110,13 @@ def print_table(name: str, ways: dict[str, list[Run]]) -> None:
 
 
 def measure(place: Place, names: list[str], rounds: int, short: bool) -> Results:
+    """Repeats each workload until its steady ratios are resolved, for at most so many rounds."""
     results: Results = {}
     for name in names:
         ways = results.setdefault(name, {})
         for first in range(0, rounds, ROUNDS_AT_ONCE):
             run_rounds(place, name, range(first, min(first + ROUNDS_AT_ONCE, rounds)), short, ways)
+            if not unresolved(ways):
+                break
         print_table(name, ways)
     return results

@@ -71,6 +71,7 @@ class Run:
     def __init__(self, place: Place, name: str, way: str, command: list[str], repeat: int) -> None:
         self.place = place
         self.way = way
+        self.repeat = repeat
         self.folder = place.results / f"{name}-{way.replace(' ', '-')}-{repeat}"
         wrapper, self.variables = set_up(way, place, self.folder)
         self.command = wrapper + command

@@ -1,0 +1,70 @@
+"""How long scripts/bench repeats a workload, and what it prints, on runs of known length."""
+
+import contextlib
+import io
+import unittest
+from unittest import mock
+
+from benchmark import overhead
+
+
+class KnownRun:
+    def __init__(self, way, repeat, step_s):
+        self.way = way
+        self.repeat = repeat
+        self.step_s = step_s
+        self.output = {"steps_s": [step_s] * 80}
+
+    def wait_until_ready(self):
+        """It is ready at once."""
+
+    def finish(self):
+        """Its output is there already."""
+
+    def steady_s(self):
+        return self.step_s
+
+    def first_s(self, steps):
+        return steps * self.step_s
+
+    def report(self):
+        cost = dict.fromkeys(overhead.COST_PARTS, 0)
+        return {"totals": {"time_ns": 1}, "cost": cost, "coverage": {"fraction": 1}}
+
+
+def measure(bare_s, recorder_ratio, rounds=30, short=False):
+    """Both functions take the round's number. Returns the printed text."""
+
+    def make_run(_place, _name, way, repeat):
+        ratio = recorder_ratio(repeat) if way == "roofline" else 1
+        return KnownRun(way, repeat, bare_s(repeat) * ratio)
+
+    with (
+        mock.patch.object(overhead, "make_run", make_run),
+        contextlib.redirect_stdout(io.StringIO()) as text,
+    ):
+        overhead.measure(None, ["training"], rounds, short)
+    return text.getvalue()
+
+
+class Rounds(unittest.TestCase):
+    def test_drift_that_all_ways_share_leaves_the_ratio_alone(self):
+        text = measure(lambda repeat: 0.05 + 0.0001 * repeat, lambda _: 1.04)
+        self.assertIn("; 6 rounds", text)
+        self.assertRegex(text, r"roofline +1\.040 \+-0\.000 \(1\.040 to 1\.040\)")
+        self.assertNotIn("Too few", text)
+
+    def test_noise_takes_more_rounds(self):
+        # The standard error of 1.04 +- 0.02 first falls under 0.52% at 16 values.
+        text = measure(lambda _: 0.05, lambda repeat: (1.02, 1.06)[repeat % 2])
+        self.assertIn("; 18 rounds", text)
+        self.assertNotIn("Too few", text)
+
+    def test_a_ratio_that_stays_rough_is_named(self):
+        text = measure(lambda _: 0.05, lambda repeat: (1.0, 1.2)[repeat % 2], rounds=10)
+        self.assertIn("; 10 rounds", text)
+        self.assertIn("Too few rounds to resolve 1%: roofline.", text)
+
+    def test_the_short_form_claims_no_resolution(self):
+        text = measure(lambda _: 0.05, lambda _: 1.04, rounds=2, short=True)
+        self.assertIn("Too few rounds to resolve 1%: bare, idle CUPTI, time, roofline.", text)
