@@ -21,6 +21,7 @@ struct process_use process_use;
 
 static char start_folder[PATH_MAX];
 static char library_path[PATH_MAX];
+static struct process_rank rank = {.rank = PROFILE_NONE};
 
 void process_note_start(void)
 {
@@ -55,7 +56,7 @@ static uint32_t number_in(const char *variable, uint32_t otherwise)
     return *end || number >= PROFILE_NONE ? otherwise : (uint32_t)number;
 }
 
-struct process_rank process_rank(void)
+static void read_rank(void)
 {
     /* The innermost launcher first: torchrun and mpirun often run inside a Slurm job. */
     static const struct {
@@ -70,10 +71,20 @@ struct process_rank process_rank(void)
     for (size_t i = 0; i < COUNT_OF(launchers); i++) {
         struct process_rank found = {number_in(launchers[i].rank, PROFILE_NONE),
                                      number_in(launchers[i].count, 0), getenv(launchers[i].job)};
-        if (found.rank < found.count)
-            return found;
+        if (found.rank >= found.count)
+            continue;
+        rank = found;
+        rank.job = found.job ? strdup(found.job) : NULL;
+        return;
     }
-    return (struct process_rank){.rank = PROFILE_NONE};
+}
+
+struct process_rank process_rank(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, read_rank);
+    return rank;
 }
 
 static bool is_helper_thread(int tasks, const char *id)
@@ -125,11 +136,15 @@ void process_restore_name(struct thread_name name)
 
 bool process_start_helper(pthread_t *thread, void *(*work)(void *))
 {
-    sigset_t all;
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    sigset_t blocked;
     sigset_t before;
 
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    sigfillset(&blocked);
+    /* A blocked fault ends the process at once, and its crash handler never runs. */
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
     struct thread_name name = process_name_helpers();
     bool started = pthread_create(thread, NULL, work, NULL) == 0;
     process_restore_name(name);

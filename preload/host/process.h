@@ -33,6 +33,7 @@ struct process_rank {
     const char *job;
 };
 
+/* As at the first call, since the worker must not read variables while the program sets some. */
 struct process_rank process_rank(void);
 
 /* Whether the program has one thread, leaving out the driver's and the recorder's. */
@@ -48,7 +49,7 @@ struct thread_name {
 struct thread_name process_name_helpers(void);
 void process_restore_name(struct thread_name name);
 
-/* A thread with the recorder's name that takes no signal. */
+/* A thread with the recorder's name that takes no signal but those of faults. */
 bool process_start_helper(pthread_t *thread, void *(*work)(void *));
 
 #endif

@@ -15,7 +15,6 @@ static struct record_run identity;
 static uint64_t started_ns;
 static char host[256];
 static char command[4096];
-static char *job;
 
 static void read_command(void)
 {
@@ -41,7 +40,6 @@ void writer_start(void)
                                    .driver_version = (uint32_t)driver_version,
                                    .started_unix_ns = clock_read_ns(CLOCK_REALTIME)};
     started_ns = clock_now_ns();
-    job = rank.job ? strdup(rank.job) : NULL;
     gethostname(host, sizeof host - 1);
     read_command();
 }
@@ -56,7 +54,7 @@ static void write_run(struct profile_builder *builder, bool complete)
     run.host = profile_builder_string(builder, host);
     run.command = profile_builder_string(builder, command);
     run.label = profile_builder_string(builder, config.label);
-    run.job = profile_builder_string(builder, job);
+    run.job = profile_builder_string(builder, process_rank().job);
     run.pid = identity.pid;
     run.rank = identity.rank;
     run.rank_count = identity.rank_count;

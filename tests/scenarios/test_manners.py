@@ -1,6 +1,8 @@
 """Programs that do not ask for a profile notice nothing."""
 
 import os
+import re
+import signal
 import sys
 from pathlib import Path
 
@@ -63,6 +65,18 @@ class WithCuda(ScenarioTest):
 
     def test_signals_random_numbers_and_the_environment_stay_as_they_were(self):
         self.assertIn("no signal blocked 1", self.profile("host_state").stdout)
+
+    def test_the_worker_takes_no_signal_but_those_of_its_own_faults(self):
+        run = self.start(scenario("many_kernels", 1, 1))
+        run.meet()
+        tasks = map(Path.read_text, Path(f"/proc/{run.process.pid}/task").glob("*/status"))
+        (worker,) = [task for task in tasks if "roofprobe-work" in task]
+        blocked = int(re.search(r"SigBlk:\s(\w+)", worker)[1], 16)
+        taken = {number for number in signal.valid_signals() if not blocked >> (number - 1) & 1}
+        self.assertEqual(
+            taken - {signal.SIGKILL, signal.SIGSTOP},
+            {signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE, signal.SIGILL},
+        )
 
     def test_a_program_that_launches_nothing_leaves_nothing(self):
         run = self.compare(scenario("no_launch"))
