@@ -172,6 +172,15 @@ void bursts_demand(void)
     start_burst();
 }
 
+void bursts_renew(void)
+{
+    if (bursting) {
+        tracer_flush(false);
+        end_period();
+    }
+    bursts_demand();
+}
+
 void bursts_restart(void)
 {
     advance(clock_now_ns());

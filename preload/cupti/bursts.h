@@ -23,6 +23,9 @@ void bursts_tick(uint64_t now_ns);
 /* For a kernel with no time yet, which may not be launched again soon. */
 void bursts_demand(void);
 
+/* For when the times so far no longer stand for the launches to come. */
+void bursts_renew(void);
+
 /* Forgets the periods so far, and refills the allowance. */
 void bursts_restart(void);
 

@@ -1,5 +1,6 @@
 #include "preload/sampling/window.h"
 
+#include "preload/cupti/bursts.h"
 #include "preload/cupti/tracer.h"
 #include "preload/host/clock.h"
 #include "preload/host/config.h"
@@ -62,10 +63,12 @@ struct device *window_device(void)
     return window.place.device;
 }
 
+/* A replay has none once a failure has closed the session. */
 static uint64_t window_passes(void)
 {
-    return window.pass == SESSION_REPLAY ? UINT64_MAX >> (64 - session.pass_count)
-                                         : pass_bit(window.pass);
+    if (window.pass != SESSION_REPLAY)
+        return pass_bit(window.pass);
+    return session.pass_count ? UINT64_MAX >> (64 - session.pass_count) : 0;
 }
 
 /* Needs the table lock. */
@@ -318,6 +321,18 @@ void window_release(void)
     gate_open();
 }
 
+/* While the counters are held, threads launch one at a time and their kernels overlap less. */
+static void keep_times_current(void)
+{
+    static bool was_held;
+    bool held = session.context != NULL;
+
+    if (held == was_held || window_is_open())
+        return;
+    was_held = held;
+    bursts_renew();
+}
+
 void window_tick(uint64_t now_ns)
 {
     table_lock();
@@ -337,4 +352,5 @@ void window_tick(uint64_t now_ns)
         window_close();
         gate_open();
     }
+    keep_times_current();
 }

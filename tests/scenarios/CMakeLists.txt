@@ -27,8 +27,8 @@ endforeach()
 
 # It lies two folders below the build's, where it finds the reporter.
 add_recorder_library(recorder_tsan)
-target_compile_options(recorder_tsan PRIVATE -fsanitize=thread -g)
-target_link_options(recorder_tsan PRIVATE -fsanitize=thread)
+target_compile_options(recorder_tsan PRIVATE -fsanitize=thread,undefined -fno-sanitize-recover=undefined -g)
+target_link_options(recorder_tsan PRIVATE -fsanitize=thread,undefined)
 target_link_options(scenario_tsan PRIVATE -fsanitize=thread)
 
 add_custom_target(scenarios)

@@ -1,4 +1,4 @@
-"""The recorder under ThreadSanitizer."""
+"""The recorder under the sanitizers for threads and for undefined behaviour."""
 
 import platform
 from pathlib import Path
@@ -12,16 +12,21 @@ FIXED_ADDRESSES = ["setarch", platform.machine(), "--addr-no-randomize"]
 
 
 class Races(ScenarioTest):
-    def assert_clean(self, *arguments, **variables):
+    def start_sanitized(self, *arguments, **variables):
         preload = ["env", f"LD_PRELOAD={PROGRAMS}/librecorder_tsan.so"]
-        run = self.start(
+        return self.start(
             FIXED_ADDRESSES + preload + scenario(*arguments, program="scenario_tsan"),
             preloads=(),
             TSAN_OPTIONS=f"suppressions={SUPPRESSIONS} atexit_sleep_ms=0",
             **variables,
-        ).finish()
-        self.assertNotIn("ThreadSanitizer", run.stderr, run.stderr)
-        self.assert_counted(self.assert_like(self.start(scenario(*arguments), ()).finish(), run))
+        )
+
+    def assert_clean(self, *arguments, processes=1, warnings=0, **variables):
+        bare = self.start(scenario(*arguments), ()).finish()
+        runs = [self.start_sanitized(*arguments, **variables) for _ in range(processes)]
+        for run in runs:
+            self.assertNotIn("ThreadSanitizer", run.finish().stderr, run.stderr)
+            self.assert_counted(self.assert_like(bare, run, warnings))
 
     def test_32_threads(self):
         self.assert_clean("threads", 32, 1000)
@@ -37,3 +42,13 @@ class Races(ScenarioTest):
 
     def test_a_plan_made_beside_the_first_context(self):
         self.assert_clean("threads", 4, 100, FAKE_CUDA_SLOW_START=1)
+
+    def test_ranks_that_compete_for_the_counters(self):
+        ranks = {"RANK": 1, "WORLD_SIZE": 2, "FAKE_CUPTI_RESERVATION": self.folder / "gpu"}
+        self.assert_clean("threads", 4, 4000, processes=2, warnings=None, **ranks)
+
+    def test_a_replay_that_loses_its_session(self):
+        for call in ("PushRange", "PopRange", "Stop"):
+            with self.subTest(call):
+                failure = f"cuptiRangeProfiler{call} 999 1 1"
+                self.assert_clean("crowd", 5, warnings=None, FAKE_CUPTI_FAIL=failure)

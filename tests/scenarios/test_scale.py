@@ -143,6 +143,11 @@ class Thinning(ScenarioTest):
         self.assertGreater(run.row("data_dependent")["time_ns"]["standard_error"], 0)
         self.assert_latecomer_measured(run)
 
+    def test_times_from_while_the_counters_were_held_stand_for_no_later_launch(self):
+        run = self.profile("long_run", 1200, "direct", FAKE_CUDA_CONTENTION=1)
+        total_ns = run.row("data_dependent")["time_ns"]["total"]
+        self.assertAlmostEqual(total_ns / run.truth["data_dependent"].total_ns, 1, delta=0.01)
+
     def test_graphs(self):
         run = self.profile("long_run", 100, "graph")
         self.assert_estimated(run, "triple")

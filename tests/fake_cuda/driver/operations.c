@@ -2,6 +2,7 @@
 #include "tests/fake_cuda/driver/gpu.h"
 
 #define SLOWDOWN_AFTER_REPLAY 1.15
+#define SLOWDOWN_WHEN_CONTENDED 1.1
 #define SLOWDOWN_WHEN_PATCHED 15
 
 enum {
@@ -85,12 +86,23 @@ static double tracing_ns(const struct shape *shape)
     return (double)(TRACED_BLOCK_NS * blocks_per_sm);
 }
 
+/* Kernels from several threads slow each other, except while the profiler has them take turns. */
+static double contention(CUcontext context)
+{
+    static long contended = -1;
+
+    if (contended < 0)
+        contended = gpu_setting("FAKE_CUDA_CONTENTION", 0);
+    return contended && !context->count ? SLOWDOWN_WHEN_CONTENDED : 1;
+}
+
 static void run_kernel(CUstream stream, struct operation *operation)
 {
     struct kernel *kernel = operation->kernel;
     struct work work = kernel->behaviour->work(operation->arguments);
     CUcontext context = stream->context;
 
+    work.duration_ns *= contention(context);
     kernel->launches++;
     kernel->total_ns += (uint64_t)work.duration_ns;
     if (!kernel->behaviour->run) {
