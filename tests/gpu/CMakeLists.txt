@@ -29,6 +29,9 @@ foreach(reference cupti_counter event_timer)
 endforeach()
 target_link_libraries(event_timer PRIVATE CUDA::cuda_driver)
 
+add_library(crash_trace MODULE crash_trace.c)
+set_target_properties(crash_trace PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder})
+
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} run *.py workloads/*.py)
 foreach(script ${scripts})
   configure_file(${script} ${folder}/${script} COPYONLY)

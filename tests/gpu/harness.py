@@ -10,6 +10,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 PREFIX = HERE.parents[2]
 LIBRARY = PREFIX / "lib/libroofprobe.so"
+PRELOADS = f"{LIBRARY} {HERE / 'libcrash_trace.so'}"
 ROOFPROBE = PREFIX / "bin/roofprobe"
 KERNELS = PREFIX / "bin/roofprobe-kernels"
 CASES = HERE / "cases"
@@ -47,7 +48,7 @@ class GpuTest(unittest.TestCase):
     def profile(self, *command, status=0, timeout=15, **variables):
         """The report, with the program's own output under "result"."""
         folder = self.new_folder()
-        result = run(command, timeout, LD_PRELOAD=LIBRARY, ROOFPROBE_OUTPUT=folder, **variables)
+        result = run(command, timeout, LD_PRELOAD=PRELOADS, ROOFPROBE_OUTPUT=folder, **variables)
         (folder / "output.log").write_text(result.stdout + result.stderr)
         self.assertEqual(result.returncode, status, result.stdout + result.stderr)
         report = read_report(folder)

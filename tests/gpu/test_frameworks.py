@@ -6,7 +6,7 @@ import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import HERE, LIBRARY, GpuTest, read_report
+from harness import HERE, PRELOADS, GpuTest, read_report
 from turns import Job
 
 JOBS = {
@@ -38,7 +38,7 @@ class Frameworks(GpuTest):
         profiled = job.finish()
         (folder / "output.log").write_text(json.dumps([name, reference, profiled]))
         self.assertEqual(reference["status"], 0, reference["stderr"][-1500:])
-        self.assertEqual(profiled["status"], 0, profiled["stderr"][-1500:])
+        self.assertEqual(profiled["status"], 0, profiled["stderr"])
         report = read_report(folder)
         counted = int(re.search(r"cupti counted (\d+)", reference["stderr"])[1])
         share = roofline_share(report)
@@ -60,7 +60,7 @@ class Frameworks(GpuTest):
             Job(*JOBS[name], CUDA_INJECTION64_PATH=HERE / "libcupti_counter.so") for name in names
         ]
         jobs = [
-            Job(*JOBS[name], LD_PRELOAD=LIBRARY, ROOFPROBE_OUTPUT=folder)
+            Job(*JOBS[name], LD_PRELOAD=PRELOADS, ROOFPROBE_OUTPUT=folder)
             for name, folder in zip(names, folders, strict=True)
         ]
         with ThreadPoolExecutor(len(names)) as pool:
