@@ -84,7 +84,7 @@ def print_table(name: str, ways: dict[str, list[Run]]) -> None:
     steady_s = statistics.mean(run.steady_s() for run in ways["bare"])
     reports = {way: [run.report() for run in ways[way]] for way in RECORDED}
     fully_timed_ns = statistics.mean(report["totals"]["time_ns"] for report in reports["all timed"])
-    print(f"\n{name}: a bare step takes {1e3 * steady_s:.2f} ms; {len(ways['bare'])} rounds")
+    print(f"\n{name}: a bare step takes {1e3 * steady_s:.2f} ms; rounds: {len(ways['bare'])}")
     print(f"{'':14}{'steady step / bare':34}{'seconds added at first':30}total time / all timed")
     for way in [*REPEATED, "all timed", "nsight"]:
         ratios = spread(steady_ratios(ways, way), ".3f")
