@@ -50,19 +50,19 @@ def measure(bare_s, recorder_ratio, rounds=30, short=False):
 class Rounds(unittest.TestCase):
     def test_drift_that_all_ways_share_leaves_the_ratio_alone(self):
         text = measure(lambda repeat: 0.05 + 0.0001 * repeat, lambda _: 1.04)
-        self.assertIn("; 6 rounds", text)
+        self.assertIn("; rounds: 6\n", text)
         self.assertRegex(text, r"roofline +1\.040 \+-0\.000 \(1\.040 to 1\.040\)")
         self.assertNotIn("Too few", text)
 
     def test_noise_takes_more_rounds(self):
         # The standard error of 1.04 +- 0.02 first falls under 0.52% at 16 values.
         text = measure(lambda _: 0.05, lambda repeat: (1.02, 1.06)[repeat % 2])
-        self.assertIn("; 18 rounds", text)
+        self.assertIn("; rounds: 18\n", text)
         self.assertNotIn("Too few", text)
 
     def test_a_ratio_that_stays_rough_is_named(self):
         text = measure(lambda _: 0.05, lambda repeat: (1.0, 1.2)[repeat % 2], rounds=10)
-        self.assertIn("; 10 rounds", text)
+        self.assertIn("; rounds: 10\n", text)
         self.assertIn("Too few rounds to resolve 1%: roofline.", text)
 
     def test_the_short_form_claims_no_resolution(self):
