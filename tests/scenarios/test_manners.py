@@ -67,8 +67,9 @@ class WithCuda(ScenarioTest):
         self.assertIn("no signal blocked 1", self.profile("host_state").stdout)
 
     def test_the_worker_takes_no_signal_but_those_of_its_own_faults(self):
-        run = self.start(scenario("many_kernels", 1, 1))
+        run = self.start(scenario("many_kernels", 1, 20))
         run.meet()
+        run.wait_for_launches(20)  # The worker has saved. Until it runs, glibc blocks every signal.
         tasks = map(Path.read_text, Path(f"/proc/{run.process.pid}/task").glob("*/status"))
         (worker,) = [task for task in tasks if "roofprobe-work" in task]
         blocked = int(re.search(r"SigBlk:\s(\w+)", worker)[1], 16)
