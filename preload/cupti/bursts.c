@@ -79,6 +79,7 @@ uint64_t bursts_untraced_cost_ns(void)
 
 static void end_period(void)
 {
+    tracer_flush(false);
     table_lock();
     table_collect_counts();
     FOR_EACH_FAMILY(family)
@@ -92,7 +93,6 @@ static void start_burst(void)
     /* Nothing of CUPTI's is switched while any thread captures a graph. */
     if (bursting || suspensions || !tracer_is_attached() || process_use.captures)
         return;
-    tracer_flush(false);
     end_period();
     bursting = tracer_start();
     if (bursting)
@@ -174,10 +174,8 @@ void bursts_demand(void)
 
 void bursts_renew(void)
 {
-    if (bursting) {
-        tracer_flush(false);
+    if (bursting)
         end_period();
-    }
     bursts_demand();
 }
 

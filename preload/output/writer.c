@@ -30,13 +30,10 @@ static void read_command(void)
 
 void writer_start(void)
 {
-    struct process_rank rank = process_rank();
     int driver_version = 0;
 
     driver.version(&driver_version);
     identity = (struct record_run){.pid = (uint32_t)getpid(),
-                                   .rank = rank.rank,
-                                   .rank_count = rank.count,
                                    .driver_version = (uint32_t)driver_version,
                                    .started_unix_ns = clock_read_ns(CLOCK_REALTIME)};
     started_ns = clock_now_ns();
@@ -47,6 +44,7 @@ void writer_start(void)
 static void write_run(struct profile_builder *builder, bool complete)
 {
     struct record_run run = table.run;
+    struct process_rank rank = process_rank();
 
     run.tracing_ns += bursts_untraced_cost_ns();
     run.flags |= (complete ? RUN_COMPLETE : 0) | (config.cold_cache ? RUN_COLD_CACHE : 0);
@@ -54,10 +52,10 @@ static void write_run(struct profile_builder *builder, bool complete)
     run.host = profile_builder_string(builder, host);
     run.command = profile_builder_string(builder, command);
     run.label = profile_builder_string(builder, config.label);
-    run.job = profile_builder_string(builder, process_rank().job);
+    run.job = profile_builder_string(builder, rank.job);
     run.pid = identity.pid;
-    run.rank = identity.rank;
-    run.rank_count = identity.rank_count;
+    run.rank = rank.rank;
+    run.rank_count = rank.count;
     run.driver_version = identity.driver_version;
     run.cupti_version = cupti.version;
     run.started_unix_ns = identity.started_unix_ns;

@@ -55,6 +55,11 @@ def difference(own: float, theirs: float) -> str:
     return f"{own / theirs - 1:+.1%}" if theirs and own < 10 * theirs else "more"
 
 
+def print_row(row: Any, duration_ns: float, cells: list[str], mark: str = "") -> None:
+    start = f"  {row['short_name'][:43]:44}{duration_ns / 1e3:8.1f}{mark}"
+    print(start + "".join(f"{cell:>8}" for cell in cells))
+
+
 def print_comparison(report: Any, nsight: dict[tuple[str, str], Figures]) -> None:
     """Nsight Compute sees the first launch of a shape; of its rows, the most like that is used."""
     shapes: dict[tuple[str, str], list[Any]] = {}
@@ -74,18 +79,14 @@ def print_comparison(report: Any, nsight: dict[tuple[str, str], Figures]) -> Non
         own = own_figures(row)
         cells = [difference(own[name], theirs[name]) for name in columns]
         large = "yes" if theirs["dram"] > report["devices"][0]["l2_bytes"] else "no"
-        print(
-            f"  {row['short_name'][:43]:44}{own['time'] / 1e3:8.1f}{large:>5}"
-            + "".join(f"{cell:>8}" for cell in cells)
-        )
+        print_row(row, own["time"], cells, f"{large:>5}")
 
 
 def print_times(report: Any, workloads: list[Any]) -> None:
     bare_ns = {workload["kernel"]: workload["median_ns"] for workload in workloads}
     for row in report["kernels"]:
         own_ns = row["time_ns"]["median"]
-        change = difference(own_ns, bare_ns[row["short_name"]])
-        print(f"  {row['short_name'][:43]:44}{own_ns / 1e3:8.1f}{change:>8}")
+        print_row(row, own_ns, [difference(own_ns, bare_ns[row["short_name"]])])
 
 
 def print_event_times(report: Any, path: Path) -> None:
@@ -108,11 +109,8 @@ def print_event_times(report: Any, path: Path) -> None:
     )
     print(f"  {'':44}{'us':>8}{'events':>8}  less the {added_ns / 1e3:.1f} us that they add")
     for shape in list(shapes)[:HEAVIEST]:
-        print(
-            f"  {shapes[shape][0]['short_name'][:43]:44}{own_ns[shape] / 1e3:8.1f}"
-            f"{difference(own_ns[shape], event_ns[shape]):>8}"
-            f"{difference(own_ns[shape], event_ns[shape] - added_ns):>8}"
-        )
+        cells = [difference(own_ns[shape], event_ns[shape] - less) for less in (0, added_ns)]
+        print_row(shapes[shape][0], own_ns[shape], cells)
 
 
 def compare(results: Results) -> None:
