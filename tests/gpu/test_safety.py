@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from harness import CASES, HERE, LIBRARY, MILLION, GpuTest, run
+from harness import CASES, HERE, LIBRARY, MILLION, PRELOADS, GpuTest, run
 
 
 class Safety(GpuTest):
@@ -25,7 +25,7 @@ class Safety(GpuTest):
         )
 
     def test_an_exit_or_a_fork_right_after_the_first_context(self):
-        result = run([CASES, "exit_after_context"], LD_PRELOAD=LIBRARY)
+        result = run([CASES, "exit_after_context"], LD_PRELOAD=PRELOADS)
         self.assertEqual((result.returncode, result.stderr), (0, ""))
         self.assert_increments(self.rows(self.case("fork_after_context"), "increment"), 15, MILLION)
 
