@@ -7,7 +7,6 @@
 #include <vector>
 
 enum {
-    BYSTANDERS = 3,
     ELEMENTS = 16 * MILLION,
     ROUND_SHAPES = 8,
     ROUND_STEPS = 2000,
@@ -35,15 +34,42 @@ static void copy_until(const std::atomic<bool> *done)
     }
 }
 
+/* What a library does when it is first used. The profiler has a hook in every load. */
+static void load_until(const std::atomic<bool> *done)
+{
+    static const char code[] = ".version 7.8\n.target sm_75\n.address_size 64\n"
+                               ".visible .entry nothing() { ret; }\n";
+
+    CHECK(cudaFree(nullptr));
+    while (!*done) {
+        CUmodule module = nullptr;
+        CUfunction function = nullptr;
+        CHECK(DRIVER(cuModuleLoadData)(&module, code));
+        CHECK(DRIVER(cuModuleGetFunction)(&function, module, "nothing"));
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+}
+
+static void allocate_until(const std::atomic<bool> *done)
+{
+    while (!*done) {
+        cudaStream_t stream = new_stream();
+        void *memory = nullptr;
+        CHECK(cudaMalloc(&memory, MILLION));
+        CHECK(cudaFree(memory));
+        CHECK(cudaStreamDestroy(stream));
+    }
+}
+
 /* Each round brings a crowd of new shapes, which want the counters. */
 CASE(rounds_beside_bystanders)
 {
     float *values = zeroed<float>(ELEMENTS);
     std::atomic<bool> done{false};
-    std::vector<std::thread> threads(BYSTANDERS);
+    std::vector<std::thread> threads;
 
-    for (std::thread &thread : threads)
-        thread = std::thread(copy_until, &done);
+    for (auto *chore : {copy_until, copy_until, load_until, allocate_until})
+        threads.emplace_back(chore, &done);
     for (int round = 0; round < argument; round++) {
         for (int i = 0; i < ROUND_STEPS * ROUND_SHAPES; i++)
             increment<<<BLOCKS + round * ROUND_SHAPES + i % ROUND_SHAPES, THREADS>>>(values,
