@@ -13,7 +13,7 @@ CUptiResult plans_find(uint32_t ordinal, const struct plan **plan);
 void plans_begin_early(CUdevice device);
 void plans_end_early(void);
 
-/* For that thread to end. An exit and a fork wait likewise. */
+/* For that thread to end. An exit, a fork and a change of the environment wait likewise. */
 void plans_wait(void);
 
 #endif

@@ -4,8 +4,8 @@ from harness import LARGE, PROGRAMS, ScenarioTest, scenario
 
 
 class Starts(ScenarioTest):
-    def assert_measured(self, *arguments):
-        run = self.profile(*arguments, FAKE_CUDA_SLOW_START=1)
+    def assert_measured(self, *arguments, **variables):
+        run = self.profile(*arguments, FAKE_CUDA_SLOW_START=1, **variables)
         self.assert_roofline(run.row("increment"), LARGE)
 
     def test_a_launch_at_once(self):
@@ -21,3 +21,12 @@ class Starts(ScenarioTest):
         calls = self.folder / "calls"
         self.compare(scenario("exit_after_context"), FAKE_CUDA_SLOW_START=1, FAKE_CUPTI_CALLS=calls)
         self.assertIn("cuptiProfilerHostConfigAddMetrics", calls.read_text())
+
+    def test_a_change_of_the_environment_at_once(self):
+        for function in ("setenv", "putenv", "unsetenv", "clearenv"):
+            with self.subTest(function):
+                command = scenario("change_variable_after_context", function)
+                self.compare(command, FAKE_CUDA_SLOW_START=1)
+
+    def test_changes_of_the_environment_while_the_counters_are_given_back(self):
+        self.assert_measured("change_variable_after_work", RANK=0, WORLD_SIZE=2)

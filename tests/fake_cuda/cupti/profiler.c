@@ -61,6 +61,7 @@ CUptiResult cuptiProfilerDeInitialize(CUpti_Profiler_DeInitialize_Params *call)
     RETURN_IF_TOLD_TO_FAIL();
     if (FAKE_CUPTI_VERSION < 130000)
         gpu_trap("deinitializing CUPTI 12.8 ends tracing, and traced graphs fault");
+    gpu_be_slow(30);
     initialized = false;
     return CUPTI_SUCCESS;
 }

@@ -71,8 +71,12 @@ static void forked(void)
 
 void gpu_be_slow(unsigned milliseconds)
 {
-    if (gpu_setting("FAKE_CUDA_SLOW_START", 0))
+    long setting = gpu_setting("FAKE_CUDA_SLOW_START", 0);
+
+    if (setting)
         usleep(1000 * milliseconds);
+    if (gpu_setting("FAKE_CUDA_SLOW_START", 0) != setting)
+        gpu_trap("the environment changed during a call that reads it");
 }
 
 void gpu_start(void)

@@ -146,7 +146,7 @@ void gpu_unlock(void);
 uint64_t gpu_now_ns(void);
 void *gpu_allocate(size_t bytes);
 long gpu_setting(const char *variable, long otherwise);
-/* Sleeps where the real thing is slow to start, if FAKE_CUDA_SLOW_START asks for that. */
+/* Sleeps if FAKE_CUDA_SLOW_START asks for that, and traps if the variable changes meanwhile. */
 void gpu_be_slow(unsigned milliseconds);
 void gpu_start(void);
 bool gpu_is_usable(void);

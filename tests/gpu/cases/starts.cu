@@ -1,9 +1,11 @@
 /* What programs do around the making of their first context. */
 #include "case.cuh"
 
+#include <chrono>
 #include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <vector>
 
 extern "C" void plugin_work()
 {
@@ -33,4 +35,28 @@ CASE(fork_after_context)
         _exit(0);
     CHECK(wait(&status) < 0 || status != 0);
     plugin_work();
+}
+
+/* Clearing frees the environment's array, from under any thread that is reading it. */
+static void set_variables_for(std::chrono::milliseconds span)
+{
+    const auto end = std::chrono::steady_clock::now() + span;
+    std::vector<char *> variables;
+
+    for (char **entry = environ; *entry; entry++)
+        variables.push_back(*entry);
+    while (std::chrono::steady_clock::now() < end) {
+        CHECK(clearenv());
+        for (char *variable : variables)
+            CHECK(putenv(variable));
+    }
+}
+
+/* The argument is the time after the last launch, in milliseconds. */
+CASE(set_variables_between_calls)
+{
+    CHECK(cudaSetDevice(0));
+    set_variables_for(std::chrono::milliseconds(200));
+    plugin_work();
+    set_variables_for(std::chrono::milliseconds(argument));
 }

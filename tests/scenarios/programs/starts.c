@@ -35,3 +35,36 @@ SCENARIO(fork_after_context)
     CHECK(wait(&status) < 0 || status != 0);
     plugin_work();
 }
+
+/* FUNCTION */
+SCENARIO(change_variable_after_context)
+{
+    static char assignment[] = "FAKE_CUDA_SLOW_START=2";
+
+    gpu_open(0);
+    usleep(10000);
+    if (strcmp(arguments[0], "setenv") == 0)
+        CHECK(setenv("FAKE_CUDA_SLOW_START", "2", 1));
+    else if (strcmp(arguments[0], "putenv") == 0)
+        CHECK(putenv(assignment));
+    else if (strcmp(arguments[0], "unsetenv") == 0)
+        CHECK(unsetenv("FAKE_CUDA_SLOW_START"));
+    else
+        CHECK(clearenv());
+    const char *value = getenv("FAKE_CUDA_SLOW_START");
+    puts(value ? value : "unset");
+    usleep(100000);
+}
+
+/* For as long as a rank keeps the counters after its last launch. */
+SCENARIO(change_variable_after_work)
+{
+    char value[16];
+
+    plugin_work();
+    for (int i = 1; i <= 300; i++) {
+        snprintf(value, sizeof value, "%d", i);
+        CHECK(setenv("FAKE_CUDA_SLOW_START", value, 1));
+        usleep(5000);
+    }
+}
