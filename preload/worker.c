@@ -53,6 +53,18 @@ static bool ranking_is_due(uint64_t now_ns)
     return due;
 }
 
+/* The wall clock also counts other threads' turns, and a sandbox's CPU clock jumps by 10 ms. */
+static uint64_t timed_ranking(uint64_t now_ns)
+{
+    uint64_t wall_ns = clock_now_ns();
+    uint64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+
+    ranking_update(now_ns, false);
+    cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
+    wall_ns = clock_now_ns() - wall_ns;
+    return cpu_ns < wall_ns ? cpu_ns : wall_ns;
+}
+
 static void tick(uint64_t now_ns)
 {
     guest_tick(now_ns);
@@ -64,11 +76,10 @@ static void tick(uint64_t now_ns)
     if (config.mode == MODE_TIME || !ranking_is_due(now_ns))
         return;
     table_lock();
-    uint64_t began_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-    ranking_update(now_ns, false);
+    uint64_t took_ns = timed_ranking(now_ns);
     table_unlock();
     /* With very many rows, it holds the lock for at most a hundredth of the time. */
-    next_ranking_ns = now_ns + 100 * (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns);
+    next_ranking_ns = now_ns + 100 * took_ns;
 }
 
 static void finish(void)

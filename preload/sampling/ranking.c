@@ -124,8 +124,10 @@ static bool is_represented(const struct row *row, struct weight group, struct we
 static void mark_if_stale(struct row *row)
 {
     double sampled_ns = samples_duration_ns(row);
+    bool overlapped =
+        (double)row->overlapped_launches > PROFILE_OVERLAPPED_SHARE * (double)row->times.timed;
 
-    if (sampled_ns == 0 || row->times.timed < 5 || row->overlapped_launches || row->samples.stale ||
+    if (sampled_ns == 0 || row->times.timed < 5 || overlapped || row->samples.stale ||
         row->samples.retakes == MAX_RETAKES || row->launches == row->ranked_launches ||
         row->samples.cache_state == CACHE_COLD || row->samples.cache_state == CACHE_REPLAYED ||
         times_alike(sampled_ns, row->times.typical_ns, 0.3, 10 * MICROSECONDS))

@@ -22,10 +22,28 @@ void samples_clear(struct samples *samples)
     samples->reason = REASON_FEW_LAUNCHES;
 }
 
+/* Whether the counters of these passes show different amounts of work. */
+static bool work_differs(const struct plan *plan, uint64_t passes, const double *a, const double *b)
+{
+    static const enum counter telling[] = {COUNTER_WARP_INSTRUCTIONS, COUNTER_GLOBAL_BYTES,
+                                           COUNTER_L1_BYTES, COUNTER_TENSOR_CYCLES,
+                                           COUNTER_TMA_LOAD_BYTES};
+
+    for (size_t i = 0; a && b && i < COUNT_OF(telling); i++) {
+        int at = plan->index_of[telling[i]];
+        if (at != PLAN_ABSENT && passes & pass_bit(plan->pass_of[at]) && !isnan(a[at] + b[at]) &&
+            !times_alike(a[at], b[at], 0.02, 0))
+            return true;
+    }
+    return false;
+}
+
 void samples_store(struct samples *samples, const struct plan *plan, uint64_t passes,
                    const double *values, enum cache_state cache_state)
 {
-    if (samples->stale && passes & pass_bit(0))
+    /* A replayed launch may have been a warm-up, whose FLOP must not meet a later one's bytes. */
+    if (passes & pass_bit(0) &&
+        (samples->stale || work_differs(plan, passes, samples->values, values)))
         samples_clear(samples);
     bool fresh = !samples->values;
     if (fresh && !(samples->values = calloc(plan->count, sizeof *values)))
@@ -137,17 +155,7 @@ uint64_t samples_needed(const struct row *row)
 
 bool samples_disagree(const struct row *a, const struct row *b)
 {
-    static const enum counter telling[] = {COUNTER_WARP_INSTRUCTIONS, COUNTER_GLOBAL_BYTES,
-                                           COUNTER_L1_BYTES, COUNTER_TENSOR_CYCLES,
-                                           COUNTER_TMA_LOAD_BYTES};
-
-    for (size_t i = 0; i < COUNT_OF(telling); i++) {
-        double left = value_of(a, telling[i]);
-        double right = value_of(b, telling[i]);
-        if (!isnan(left + right) && !times_alike(left, right, 0.02, 0))
-            return true;
-    }
-    return false;
+    return work_differs(row_device(a)->plan, UINT64_MAX, a->samples.values, b->samples.values);
 }
 
 double samples_duration_ns(const struct row *row)

@@ -18,7 +18,7 @@ uint64_t samples_needed(const struct row *row);
 
 bool samples_tensor_settled(const struct row *row);
 
-/* Whether two rows are known to execute different amounts of work. */
+/* Whether two rows of a family are known to execute different amounts of work. */
 bool samples_disagree(const struct row *a, const struct row *b);
 
 /* The duration under the memory counters; 0 if there is none. */

@@ -233,6 +233,9 @@ enum cache_state {
     CACHE_COLD = 3,
 };
 
+/* A row counts as overlapped if more than this share of its timed launches were. */
+#define PROFILE_OVERLAPPED_SHARE 0.1
+
 /* The launches of one function with one shape and one set of size-like arguments. */
 struct record_row {
     uint32_t kernel;

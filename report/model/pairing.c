@@ -13,7 +13,6 @@
 #define SLOWER_SAMPLE_RATIO 1.5
 #define FASTER_SAMPLE_RATIO 1.35
 
-#define OVERLAPPED_FRACTION 0.1
 #define THROTTLED_FRACTION 0.7  /* Tensor cores at full power take the clock to 0.8 or so. */
 #define STEADY_CLOCK_NS 10000.0 /* Over less time the clock reading is too rough to judge. */
 #define SUSTAINED_RATIO 1.05
@@ -28,6 +27,11 @@ static double sampled_ns(const struct kernel *kernel)
 static bool is_varied(const struct spread *spread)
 {
     return spread_high_ns(spread) > VARIED_RATIO * spread_low_ns(spread) + JITTER_NS;
+}
+
+static bool often_overlaps(const struct times *times)
+{
+    return times->overlapped_launches > PROFILE_OVERLAPPED_SHARE * times->timed_launches;
 }
 
 /* Of two launches the slower may be the warm-up, and so may a single one. */
@@ -57,8 +61,7 @@ static bool ran_at_lower_clock(const struct kernel *kernel)
     double dram_cycles = kernel->work.bytes[LEVEL_DRAM] / kernel->device->peak[PEAK_DRAM_BYTES];
     double dram_ns = 1e9 * dram_cycles / kernel_counter(kernel, COUNTER_DRAM_CLOCK_HZ);
 
-    return kernel->times.timed_launches >= SUSTAINED_LAUNCHES &&
-           kernel->times.overlapped_launches == 0 &&
+    return kernel->times.timed_launches >= SUSTAINED_LAUNCHES && !often_overlaps(&kernel->times) &&
            steady_ns(kernel) > SUSTAINED_RATIO * sampled_ns(kernel) + JITTER_NS &&
            dram_ns < sampled_ns(kernel) / 3 && !sample_differs(kernel) &&
            !is_varied(&kernel->times.spread);
@@ -90,7 +93,7 @@ uint32_t pairing_notes(const struct kernel *kernel)
     const struct times *times = &kernel->times;
     uint32_t flags = kernel->sample ? kernel->sample->flags : 0;
     bool is_cold = kernel->sample && kernel->sample->cache_state == CACHE_COLD;
-    bool is_overlapped = times->overlapped_launches > OVERLAPPED_FRACTION * times->timed_launches;
+    bool is_overlapped = often_overlaps(times);
     bool is_uneven = !is_overlapped && kernel_has_shape(kernel) && is_varied(&times->spread);
     bool is_explained = is_uneven || is_overlapped || is_cold;
 

@@ -132,6 +132,19 @@ TEST(a_low_clock_is_flagged_and_lowers_the_roof)
     assert_near(outcome_of(&row).fraction, 0.9);
 }
 
+TEST(a_clock_that_sinks_after_the_sample_is_found_despite_a_stray_overlap)
+{
+    struct synthetic_row row = synthetic_sampled("fma", 100, 1.2e6);
+
+    row.values[COUNTER_FFMA] = 0.9e-3 * FP32_ROOF_PER_S / 2;
+    row.values[COUNTER_DURATION_NS] = 1e6;
+    for (uint64_t strays = 0; strays <= 1; strays++) {
+        row.record.overlapped_launches = strays;
+        assert_int_equal(outcome_of(&row).notes & FLAGS, 1U << NOTE_THROTTLED);
+        assert_near(outcome_of(&row).fraction, 0.9);
+    }
+}
+
 TEST(a_share_above_the_roof_is_flagged)
 {
     struct synthetic_row row = synthetic_vector_add(1e8, 3.4e5);
@@ -149,6 +162,7 @@ int main(void)
         cmocka_unit_test(a_kernel_that_ran_only_under_counters_takes_their_time),
         cmocka_unit_test(what_tracing_adds_to_a_kernel_of_many_blocks_is_taken_off),
         cmocka_unit_test(a_low_clock_is_flagged_and_lowers_the_roof),
+        cmocka_unit_test(a_clock_that_sinks_after_the_sample_is_found_despite_a_stray_overlap),
         cmocka_unit_test(a_share_above_the_roof_is_flagged),
     };
 

@@ -76,9 +76,11 @@ class Flags(ScenarioTest):
         self.assertIsNone(run.row("texture_read")["bytes"]["requested"])
 
     def test_warm_up_does_not_decide_the_figures(self):
-        row = self.profile("warm_up").row("data_dependent")
-        self.assert_work(row, LARGE)
-        self.assertEqual(row["time_ns"]["median"], duration_ns(LARGE))
+        for launches, company in ((1, "alone"), (5, "alone"), (5, "beside")):
+            with self.subTest(launches=launches, company=company):
+                row = self.profile("warm_up", launches, company).row("data_dependent")
+                self.assert_work(row, LARGE)
+                self.assertEqual(row["time_ns"]["median"], duration_ns(LARGE))
 
 
 class Narrowing(ScenarioTest):

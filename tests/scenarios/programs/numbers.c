@@ -78,13 +78,15 @@ SCENARIO(data_dependent)
     gpu_finish(gpu);
 }
 
-/* The launches that would be sampled first do a tenth of the later ones' work. */
+/* LAUNCHES alone|beside: so many do a tenth of the work, and one later launch may have company. */
 SCENARIO(warm_up)
 {
     struct gpu gpu = gpu_open(0);
 
     for (int round = 0; round < 300; round++) {
-        launch_with_work(gpu, round < 5 ? SMALL : LARGE);
+        if (round == 8 && strcmp(arguments[1], "beside") == 0)
+            launch(gpu_kernel(gpu, "nccl_triple"), new_stream(), gpu.data + 8, 80 * LARGE, 0);
+        launch_with_work(gpu, round < number(arguments[0]) ? SMALL : LARGE);
         sleep_ms(3);
     }
     gpu_finish(gpu);
