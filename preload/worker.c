@@ -10,6 +10,7 @@
 #include "preload/output/output.h"
 #include "preload/sampling/counters.h"
 #include "preload/sampling/gate.h"
+#include "preload/sampling/give_way.h"
 #include "preload/sampling/hold.h"
 #include "preload/sampling/idle.h"
 #include "preload/sampling/ranking.h"
@@ -86,6 +87,7 @@ static void finish(void)
 {
     if (!gate_try_lock(SECONDS))
         return;
+    give_way_ask(clock_now_ns());
     window_close();
     idle_wait_for_last();
     window_release();
@@ -93,6 +95,7 @@ static void finish(void)
     bursts_suspend(SUSPENDED_BY_EXIT, true);
     if (!guest_is_tracing())
         tracer_flush(true);
+    give_way_done();
     gate_unlock();
 }
 
@@ -102,7 +105,9 @@ static void *work(void *unused)
     while (!wait_for(&finish_asked, TICK_NS)) {
         /* A stalled sample keeps the lock, and must keep neither the watchdog nor the profile. */
         if (gate_try_lock(TICK_NS)) {
+            give_way_ask(clock_now_ns());
             tick(clock_now_ns());
+            give_way_done();
             gate_unlock();
         }
         hold_watch(clock_now_ns());

@@ -9,12 +9,14 @@
 #define ROOFPROBE_GATE_H
 
 #include "preload/host/clock.h"
+#include "preload/sampling/give_way.h"
 #include "preload/table/threads.h"
 
 extern atomic_bool gate_closed;
 
 static inline bool gate_pass(struct thread *thread)
 {
+    give_way();
     thread->launching = true;
     if (!gate_closed)
         return true;

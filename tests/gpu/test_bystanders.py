@@ -10,8 +10,8 @@ ROUNDS = int(os.environ.get("ROUNDS", "8"))
 
 class Bystanders(GpuTest):
     def profile_rank(self, rank, **variables):
-        """A rank gives the counters back soonest, and the large budget makes bursts frequent."""
-        variables |= {"RANK": rank, "WORLD_SIZE": 2, "ROOFPROBE_OVERHEAD": 20}
+        """A rank gives the counters back soonest, and the budget buys a few bursts a second."""
+        variables |= {"RANK": rank, "WORLD_SIZE": 2, "ROOFPROBE_OVERHEAD": 4}
         report = self.profile(
             CASES, "rounds_beside_bystanders", ROUNDS, timeout=15 * ROUNDS, **variables
         )

@@ -82,6 +82,10 @@ class Flags(ScenarioTest):
                 self.assert_work(row, LARGE)
                 self.assertEqual(row["time_ns"]["median"], duration_ns(LARGE))
 
+    def test_blocking_copies_do_not_keep_a_sample_from_being_retaken(self):
+        run = self.profile("warm_up_between_copies", FAKE_CUDA_SLOW_COPIES=1)
+        self.assert_work(run.row("data_dependent"), LARGE)
+
 
 class Narrowing(ScenarioTest):
     def test_a_delay(self):

@@ -210,6 +210,7 @@ CUptiResult cuptiActivityFlushAll(uint32_t flags)
     RETURN_IF_TOLD_TO_FAIL();
     if (!gpu_is_usable())
         gpu_trap("a flush in a forked child, or after the driver has gone");
+    gpu_await_pause_in_copies();
     deliver(flags & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED ? DELIVER_ALL : DELIVER_FINISHED);
     return CUPTI_SUCCESS;
 }

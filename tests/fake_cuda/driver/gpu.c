@@ -16,6 +16,7 @@ atomic_uint gpu_finalizations;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct kernel *kernels;
 static atomic_bool usable;
+static _Atomic uint64_t copying_until_ns;
 
 void gpu_lock(void)
 {
@@ -77,6 +78,21 @@ void gpu_be_slow(unsigned milliseconds)
         usleep(1000 * milliseconds);
     if (gpu_setting("FAKE_CUDA_SLOW_START", 0) != setting)
         gpu_trap("the environment changed during a call that reads it");
+}
+
+void gpu_block_in_copy(void)
+{
+    if (!gpu_setting("FAKE_CUDA_SLOW_COPIES", 0))
+        return;
+    copying_until_ns = UINT64_MAX;
+    usleep(3000);
+    copying_until_ns = gpu_now_ns() + 500000;
+}
+
+void gpu_await_pause_in_copies(void)
+{
+    while (gpu_now_ns() < copying_until_ns)
+        usleep(50);
 }
 
 void gpu_start(void)

@@ -148,6 +148,9 @@ void *gpu_allocate(size_t bytes);
 long gpu_setting(const char *variable, long otherwise);
 /* Sleeps if FAKE_CUDA_SLOW_START asks for that, and traps if the variable changes meanwhile. */
 void gpu_be_slow(unsigned milliseconds);
+/* With FAKE_CUDA_SLOW_COPIES a copy blocks, and a flush must wait for a pause between copies. */
+void gpu_block_in_copy(void);
+void gpu_await_pause_in_copies(void);
 void gpu_start(void);
 bool gpu_is_usable(void);
 

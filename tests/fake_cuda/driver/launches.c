@@ -189,6 +189,7 @@ CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream 
     const struct operation copy = {
         .kind = OPERATION_COPY, .target = (void *)to, .source = (void *)from, .bytes = bytes};
 
+    gpu_block_in_copy();
     return submit(ID(cuMemcpyAsync), copy, NULL, stream, false);
 }
 

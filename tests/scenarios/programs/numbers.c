@@ -92,6 +92,19 @@ SCENARIO(warm_up)
     gpu_finish(gpu);
 }
 
+SCENARIO(warm_up_between_copies)
+{
+    struct gpu gpu = gpu_open(0);
+
+    for (int round = 0; round < 400; round++) {
+        int elements = round < 5 ? SMALL : LARGE;
+        CHECK(cuMemcpyAsync((CUdeviceptr)(gpu.data + 1), (CUdeviceptr)&elements, sizeof elements,
+                            NULL));
+        launch_many(gpu, "data_dependent", 1, 0);
+    }
+    gpu_finish(gpu);
+}
+
 SCENARIO(overlap)
 {
     struct gpu gpu = gpu_open(0);
