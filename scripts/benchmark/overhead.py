@@ -2,6 +2,7 @@
 
 import statistics
 import sys
+from contextlib import ExitStack, closing
 
 from benchmark.estimates import RESOLUTION, is_resolved, paired_ratios, spread
 from benchmark.runs import Place, Run
@@ -54,11 +55,13 @@ def run_rounds(
     if 0 in repeats:
         # The warm-up reads the libraries from the disk, CUPTI's too.
         order = [("warm-up", 0), *order, *((way, 0) for way in ["nsight", *COMPARED.get(name, [])])]
-    runs = [make_run(place, name, way, repeat) for way, repeat in order]
+    with ExitStack() as stack:
+        runs = [stack.enter_context(closing(make_run(place, name, *turn))) for turn in order]
+        for run in runs:
+            run.wait_until_ready()
+        for run in runs:
+            run.finish()
     for run in runs:
-        run.wait_until_ready()
-    for run in runs:
-        run.finish()
         ways.setdefault(run.way, []).append(run)
 
 
@@ -114,9 +117,16 @@ def measure(place: Place, names: list[str], rounds: int, short: bool) -> Results
     results: Results = {}
     for name in names:
         ways = results.setdefault(name, {})
-        for first in range(0, rounds, ROUNDS_AT_ONCE):
-            run_rounds(place, name, range(first, min(first + ROUNDS_AT_ONCE, rounds)), short, ways)
-            if not unresolved(ways):
-                break
-        print_table(name, ways)
+        try:
+            for first in range(0, rounds, ROUNDS_AT_ONCE):
+                end = min(first + ROUNDS_AT_ONCE, rounds)
+                run_rounds(place, name, range(first, end), short, ways)
+                if not unresolved(ways):
+                    break
+                ratios = spread(steady_ratios(ways, "roofline"), ".3f")
+                print(f"{name}, after round {end}: roofline {ratios}", file=sys.stderr)
+        finally:
+            # Also after an interruption or a failed run.
+            if ways:
+                print_table(name, ways)
     return results

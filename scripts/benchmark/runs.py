@@ -100,7 +100,7 @@ class Run:
 
     def finish(self) -> None:
         began = time.perf_counter()
-        process = self.process or self.start()
+        process = self.process = self.process or self.start()
         text, _ = process.communicate("\n")
         if process.returncode:
             raise SystemExit(
@@ -110,6 +110,12 @@ class Run:
         self.output = json.loads(text[text.index("{") : text.rindex("}") + 1])
         self.output.setdefault("steps_s", [time.perf_counter() - began])
         (self.folder / "output.json").write_text(json.dumps(self.output))
+
+    def close(self) -> None:
+        """Ends a job that is still there, which would take the end of its input for its turn."""
+        if self.process and self.process.poll() is None:
+            self.process.kill()
+            self.process.wait()
 
     def steady_s(self) -> float:
         """The mean, since a median would hide the bursts of tracing."""

@@ -21,6 +21,9 @@ class KnownRun:
     def finish(self):
         """Its output is there already."""
 
+    def close(self):
+        """It has no process."""
+
     def steady_s(self):
         return self.step_s
 
@@ -42,6 +45,7 @@ def measure(bare_s, recorder_ratio, rounds=30, short=False):
     with (
         mock.patch.object(overhead, "make_run", make_run),
         contextlib.redirect_stdout(io.StringIO()) as text,
+        contextlib.redirect_stderr(io.StringIO()),
     ):
         overhead.measure(None, ["training"], rounds, short)
     return text.getvalue()
