@@ -16,7 +16,7 @@ REPORT = {
     "cost": {"setup_ns": 0, "sampling_ns": 0, "tracing_ns": 0},
     "coverage": {"fraction": 1},
 }
-# Each job notes its id. The first of round 4 to get its turn signals the benchmark, and stays.
+# Each job notes its id. The first recorded one of round 4 signals the benchmark, and stays.
 JOB = """
 import os, time
 with open(os.environ["JOB_IDS"], "a") as ids:

@@ -42,7 +42,7 @@ SCENARIO(change_variable_after_context)
     static char assignment[] = "FAKE_CUDA_SLOW_START=2";
 
     gpu_open(0);
-    usleep(10000);
+    sleep_ms(10);
     if (strcmp(arguments[0], "setenv") == 0)
         CHECK(setenv("FAKE_CUDA_SLOW_START", "2", 1));
     else if (strcmp(arguments[0], "putenv") == 0)
@@ -53,7 +53,7 @@ SCENARIO(change_variable_after_context)
         CHECK(clearenv());
     const char *value = getenv("FAKE_CUDA_SLOW_START");
     puts(value ? value : "unset");
-    usleep(100000);
+    sleep_ms(100);
 }
 
 /* For as long as a rank keeps the counters after its last launch. */
@@ -65,6 +65,6 @@ SCENARIO(change_variable_after_work)
     for (int i = 1; i <= 300; i++) {
         snprintf(value, sizeof value, "%d", i);
         CHECK(setenv("FAKE_CUDA_SLOW_START", value, 1));
-        usleep(5000);
+        sleep_ms(5);
     }
 }
