@@ -18,6 +18,8 @@
 /* A pass that less of the waiting rows' time needs does not hold the others up. */
 #define ROUND_SHARE 0.1
 #define OWN_SAMPLE_SHARE 0.002
+/* One launch may be this far from the others of its size. */
+#define SAME_SIZE_SHARE 0.3
 #define RECENT_NS (2 * SECONDS)
 #define LEAST_WEIGHT_NS (200.0 * MICROSECONDS)
 #define EARLY_SHARE 0.15
@@ -53,12 +55,25 @@ static struct row *waiting[MAX_WAITING];
 static unsigned waiting_count;
 static uint64_t last_grew_ns;
 
+/* The longest size, by its most often timed row: the longest row may be one slow launch. */
+static double untimed_guess_ns(const struct family *family)
+{
+    double longest_ns = rows_longest_ns(family);
+    const struct row *best = NULL;
+
+    FOR_EACH_ROW(row, family)
+        if (times_alike(row->times.typical_ns, longest_ns, SAME_SIZE_SHARE, 0) &&
+            (!best || row->times.timed > best->times.timed))
+            best = row;
+    return best ? best->times.typical_ns : 0;
+}
+
 /* A row that came and went between two bursts has no time, but its launches still weigh. */
 static double duration_of(const struct row *row)
 {
     double duration_ns = samples_best_duration_ns(row);
 
-    return duration_ns > 0 ? duration_ns : row->family->longest_ns;
+    return duration_ns > 0 ? duration_ns : row->family->untimed_guess_ns;
 }
 
 static struct weight weight_of(const struct row *row)
@@ -130,7 +145,7 @@ static void mark_if_stale(struct row *row)
     if (sampled_ns == 0 || row->times.timed < 5 || overlapped || row->samples.stale ||
         row->samples.retakes == MAX_RETAKES || row->launches == row->ranked_launches ||
         row->samples.cache_state == CACHE_COLD || row->samples.cache_state == CACHE_REPLAYED ||
-        times_alike(sampled_ns, row->times.typical_ns, 0.3, 10 * MICROSECONDS))
+        times_alike(sampled_ns, row->times.typical_ns, SAME_SIZE_SHARE, 10 * MICROSECONDS))
         return;
     if (process_use.has_ranks && row->family->retakes == MAX_RANK_FAMILY_RETAKES)
         return;
@@ -154,7 +169,7 @@ static struct weight refresh_rows(double fading, double weight_at[WEIGHT_STEPS])
 
     FOR_EACH_FAMILY(family) {
         splitting_tidy(family);
-        family->longest_ns = rows_longest_ns(family);
+        family->untimed_guess_ns = untimed_guess_ns(family);
         FOR_EACH_ROW(row, family) {
             mark_if_stale(row);
             row->recent_launches =

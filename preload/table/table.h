@@ -96,9 +96,9 @@ struct family {
     uint64_t *first_words;
     struct row *rows;
     unsigned row_count;
-    double longest_ns; /* Among its rows, at the last ranking. */
-    bool awaited;      /* The last ranking wants counters for one of its rows. */
-    bool untidy;       /* It has gained a row or a time since rows were last compared. */
+    double untimed_guess_ns; /* What the last ranking took an untimed launch for. */
+    bool awaited;            /* The last ranking wants counters for one of its rows. */
+    bool untidy;             /* It has gained a row or a time since rows were last compared. */
     unsigned eager_rows;
     unsigned retakes;
     unsigned demands; /* For a burst of tracing. */
