@@ -27,16 +27,16 @@ static struct family *new_family(void)
 static struct row *add_row(struct family *family, uint64_t launches, uint64_t timed,
                            uint64_t duration_ns)
 {
-    static struct row rows[32];
-    static struct row *next = rows;
+    struct row *row = calloc(1, sizeof *row);
 
-    next->family = family;
-    next->sibling = family->rows;
+    assert_non_null(row);
+    row->family = family;
+    row->sibling = family->rows;
     family->row_count++;
-    row_count(next, NULL, launches, false);
+    row_count(row, NULL, launches, false);
     for (uint64_t i = 0; i < timed; i++)
-        times_add(&next->times, duration_ns);
-    return family->rows = next++;
+        times_add(&row->times, duration_ns);
+    return family->rows = row;
 }
 
 /* A light kernel with 2% of the time, sampled, beside a heavy one that is sampled too. */
