@@ -16,12 +16,15 @@ static struct device device = {.plan = &plan};
 static struct family *new_family(void)
 {
     static struct kernel kernel;
-    static struct family families[16];
-    static struct family *next = families;
+    /* Rows are never freed, as in the recorder. */
+    static struct family *volatile kept[16];
+    static size_t kept_count;
+    struct family *family = kept[kept_count++] = calloc(1, sizeof *family);
 
-    next->key = (struct family_key){.kernel = &kernel, .device = &device};
-    next->hh.next = table.families;
-    return table.families = next++;
+    assert_non_null(family);
+    family->key = (struct family_key){.kernel = &kernel, .device = &device};
+    family->hh.next = table.families;
+    return table.families = family;
 }
 
 static struct row *add_row(struct family *family, uint64_t launches, uint64_t timed,
