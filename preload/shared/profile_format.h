@@ -131,6 +131,8 @@ struct record_run {
     uint64_t tracing_ns;
     uint64_t sampled_launches;
     uint64_t replayed_launches;
+    uint32_t id; /* string that all processes of one job share, and no other; may be empty */
+    uint32_t unused;
 };
 
 struct record_device {

@@ -61,7 +61,7 @@ static const char *read_run(struct parser *parser, struct payload payload)
         return "is the second of its kind";
     unpack(run, sizeof *run, payload);
     if (run->host >= strings || run->command >= strings || run->label >= strings ||
-        run->job >= strings)
+        run->job >= strings || run->id >= strings)
         return bad_reference;
     return NULL;
 }
