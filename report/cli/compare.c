@@ -101,11 +101,11 @@ static int compare_run(int argc, char **argv)
     struct gate_options options;
     int status = gate_options_parse(&options, formats, argc, argv);
 
-    if (status == EXIT_FINE && argc - optind != 2)
-        status =
-            command_misused(argv[0], "name the base and the new runs: two profiles or folders");
-    if (status == EXIT_FINE)
-        status = compare_paths(&options, argv + optind);
+    if (status == EXIT_FINE && !options.only_checks)
+        status = argc - optind == 2
+                     ? compare_paths(&options, argv + optind)
+                     : command_misused(argv[0],
+                                       "name the base and the new runs: two profiles or folders");
     gate_options_release(&options);
     return status;
 }

@@ -76,10 +76,10 @@ static int history_run(int argc, char **argv)
     struct gate_options options;
     int status = gate_options_parse(&options, formats, argc, argv);
 
-    if (status == EXIT_FINE && argc - optind != 1)
-        status = command_misused(argv[0], "name the one folder that holds the runs");
-    if (status == EXIT_FINE)
-        status = chart_path(&options, argv[optind]);
+    if (status == EXIT_FINE && !options.only_checks)
+        status = argc - optind == 1
+                     ? chart_path(&options, argv[optind])
+                     : command_misused(argv[0], "name the one folder that holds the runs");
     gate_options_release(&options);
     return status;
 }

@@ -17,7 +17,8 @@ static const struct option known[] = {
     {"kernel", required_argument, NULL, 'k'},     {"thresholds", required_argument, NULL, 't'},
     {"group", required_argument, NULL, 'g'},      {"run-per-folder", no_argument, NULL, 'r'},
     {"allow-incomplete", no_argument, NULL, 'i'}, {"format", required_argument, NULL, 'f'},
-    {"output", required_argument, NULL, 'o'},     {0},
+    {"output", required_argument, NULL, 'o'},     {"check", no_argument, NULL, 'c'},
+    {0},
 };
 
 static int parse_format(struct gate_options *options, const char *command)
@@ -55,6 +56,9 @@ static int parse_option(struct gate_options *options, int code, char **argv)
         return EXIT_FINE;
     case 'i':
         options->allows_incomplete = true;
+        return EXIT_FINE;
+    case 'c':
+        options->only_checks = true;
         return EXIT_FINE;
     case 'f':
         return parse_format(options, argv[0]);

@@ -12,6 +12,7 @@
     "  --min-share PERCENT       kernels with less of the time count only in the total (1%)\n"     \
     "  --thresholds FILE         the same, from lines such as 'threshold = 5%' and\n"              \
     "                            'kernel gemm = 10%'; the options above override it\n"             \
+    "  --check                   only check the thresholds, and read no runs\n"                    \
     "  --group HOW               name (the default), or shape: judge each launch shape alone\n"    \
     "  --run-per-folder          take the profiles in each folder as one run\n"                    \
     "  --allow-incomplete        accept runs of which a process did not end cleanly\n"             \
@@ -32,6 +33,7 @@ struct gate_options {
     bool is_by_shape;
     bool is_run_per_folder;
     bool allows_incomplete;
+    bool only_checks;
     const struct gate_format *format; /* NULL unless it was asked for. */
     const char **outputs;
     size_t output_count;

@@ -1,4 +1,4 @@
-/* Lines of "KEY = VALUE" and "kernel PATTERN = VALUE", as editors on any system save them. */
+/* Lines of "KEY = VALUE" and "kernel PATTERN = VALUE", in UTF-8 with any line endings. */
 #include "report/compare/thresholds.h"
 #include "report/util/map.h"
 #include "report/util/memory.h"
@@ -6,8 +6,7 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <iconv.h>
-#include <stdint.h>
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,26 +24,14 @@ struct parser {
     size_t line;
 };
 
-/* Windows PowerShell writes UTF-16, with a mark. Returns NULL for what is not text. */
-static char *decode(char *bytes, size_t size)
+/* Most of UTF-16 would be valid UTF-8, but for its zero bytes. */
+static bool is_utf8(const char *text, size_t size)
 {
-    bool is_wide = memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0;
+    json_t *checked = strlen(text) == size ? json_string(text) : NULL;
+    bool is_valid = checked != NULL;
 
-    if (!is_wide)
-        return strlen(bytes) == size ? text_copy(bytes) : NULL;
-
-    size_t room = 2 * size;
-    char *text = memory_zeroed(room + 1, 1);
-    char *end = text;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter != -1) {
-        iconv(converter, &bytes, &size, &end, &room);
-        iconv_close(converter);
-    }
-    if (size == 0 && text + strlen(text) == end)
-        return text;
-    free(text);
-    return NULL;
+    json_decref(checked);
+    return is_valid;
 }
 
 static char *read_text(const char *path, struct error *error)
@@ -57,8 +44,15 @@ static char *read_text(const char *path, struct error *error)
     if (!stream || ferror(stream))
         error_set(error, "cannot read %s: %s. Give --thresholds a text file.", path,
                   strerror(errno));
-    else if (size > MOST_BYTES || !(text = decode(bytes, size)))
-        error_set(error, "%s is not text of at most 1 MiB. Save the thresholds as UTF-8.", path);
+    else if (size > MOST_BYTES)
+        error_set(error, "%s is larger than 1 MiB. Give --thresholds a file of thresholds.", path);
+    else if (!is_utf8(bytes, size))
+        error_set(error,
+                  "%s is not UTF-8 text; it may have another encoding, such as UTF-16 or Latin-1. "
+                  "Save it as UTF-8.",
+                  path);
+    else
+        text = text_copy(bytes);
     if (stream)
         fclose(stream);
     free(bytes);

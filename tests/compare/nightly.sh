@@ -41,6 +41,43 @@ says 'left no profile'
 gives 0 history 'the store' --format json
 holds '[.nights[].runs | length] == [range(8) | 2]'
 
+# What would waste the runs is refused before them, and leaves no old report either.
+night 0 -- ./job kernel=a us=1200
+echo 'treshold = 5%' >misspelt
+night 2 --thresholds misspelt -- ./job kernel=a
+says "misspelt, line 1: unknown key 'treshold'"
+omits 'run 1 of 2'
+[[ ! -e 'the store/reports/gate.xml' ]] || complain 'the last report is still there'
+night 2 --thresholds <(cat limits) -- ./job kernel=a
+says 'Give --thresholds a file'
+
+# A copy that followed links has a folder for its base.
+cp -rL 'the store' copy
+night 0 --store copy -- ./job kernel=a us=1200
+night 2 --store copy --accept -- ./job kernel=a
+says 'base is a folder, where --accept must put a link'
+omits 'run 1 of 2'
+
+# A killed script takes its job along. The job's child lives on, and writes during the next night.
+mkfifo started resume written
+cat >parent <<'JOB'
+#!/bin/bash
+trap 'touch terminated; exit' TERM
+(timeout 20 cat resume && ./job kernel=orphan && mv "$ROOFPROBE_OUTPUT"/{job,orphan}.roofprobe
+    echo >written) &
+echo >started
+wait
+JOB
+chmod +x parent
+"$nightly" --store 'the store' -- ./parent >/dev/null 2>&1 &
+timeout 20 cat started
+kill -KILL $!
+wait $! || true
+night 0 --repeats 1 -- timeout 20 bash -c 'echo >resume; cat written; ./job kernel=a us=1200'
+omits orphan
+[[ -n $(find 'the store/unfinished' -name orphan.roofprobe) ]] || complain 'the orphan wrote nothing'
+[[ -e terminated ]] || complain 'the job outlived the script'
+
 ends_with 2 flock 'the store/.lock' "$nightly" --store 'the store' -- ./job kernel=a
 says 'another nightly is using'
 night 2 --repeats 0 -- true

@@ -35,7 +35,7 @@ TEST(a_file_means_the_same_however_it_was_saved)
         "threshold = 5%\r\nmin-share = 2.5%\r\nkernel gemm = 10%\r\n",
         "threshold = 5%\rmin-share = 2.5%\rkernel gemm = 10%",
         "\xef\xbb\xbfthreshold=5%\nmin-share=2.5%\nkernel gemm=10%",
-        "# Gr\xf6\xdf\n\n  \nthreshold = 5% # why\n; old\nmin-share = 2.5%#why\nkernel gemm=10%\n",
+        "# Gr\xc3\xb6\n\n  \nthreshold = 5% # why\n; old\nmin-share = 2.5%#why\nkernel gemm=10%\n",
         " \tTHRESHOLD\t=  5 % \nMin_Share : 2.5\xc2\xa0%\nKernel \t\"gemm\" = '10'\n",
     };
     struct thresholds thresholds;
@@ -51,16 +51,23 @@ TEST(a_file_means_the_same_however_it_was_saved)
     }
 }
 
-TEST(utf16_needs_its_mark)
+static void assert_not_utf8(const char *bytes, size_t size)
 {
-    static const char wide[] = "\xff\xfet\0o\0t\0a\0l\0=\0007\0%\0\r\0\n\0";
     struct thresholds thresholds;
     struct error error;
 
-    assert_int_equal(read_bytes(&thresholds, wide, sizeof wide - 1, &error), 0);
-    assert_near(thresholds.total, 0.07);
-    assert_int_equal(read_bytes(&thresholds, wide + 2, sizeof wide - 3, &error), -1);
-    assert_contains(error.message, "Save the thresholds as UTF-8");
+    assert_int_equal(read_bytes(&thresholds, bytes, size, &error), -1);
+    assert_contains(error.message, "is not UTF-8 text");
+}
+
+TEST(other_encodings_are_refused_as_such)
+{
+    static const char wide[] = "\xff\xfet\0o\0t\0a\0l\0=\0007\0%\0\r\0\n\0";
+    static const char latin[] = "total = 7\xa0%\n";
+
+    assert_not_utf8(wide, sizeof wide - 1);
+    assert_not_utf8(wide + 2, sizeof wide - 3);
+    assert_not_utf8(latin, sizeof latin - 1);
 }
 
 TEST(the_last_rule_wins_and_pasted_names_fit)
@@ -109,7 +116,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_means_the_same_however_it_was_saved),
-        cmocka_unit_test(utf16_needs_its_mark),
+        cmocka_unit_test(other_encodings_are_refused_as_such),
         cmocka_unit_test(the_last_rule_wins_and_pasted_names_fit),
         cmocka_unit_test(a_mistake_is_named_with_its_line),
     };
