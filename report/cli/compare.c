@@ -13,7 +13,8 @@ static const char help[] =
     "Options:\n" GATE_HELP
     "  --format FORMAT           text, markdown, html, junit or json; by default what -o's suffix\n"
     "                            says (.md, .html, .xml, .json), or text\n"
-    "  --max-vanished PERCENT    how much of the base's time may be in vanished kernels (50%)\n\n"
+    "  --max-vanished PERCENT    how much of the base's time may be in vanished kernels (50%,\n"
+    "                            or all if new kernels replace them)\n\n"
     "Exit status: 0 no regression, 1 a regression, 2 bad input or too little data to tell.\n\n"
     "Examples:\n"
     "  roofprobe compare runs/main runs/my-branch\n"
@@ -55,6 +56,15 @@ static void sift_base(struct comparison *comparison, struct run_list *base,
         sentences_add(&comparison->warnings, "Incomplete base runs are left out: %zu.", dropped);
 }
 
+/* A verdict rests on every file of its two sides. */
+static int find_side(struct run_list *list, const char *path, bool is_run_per_folder,
+                     struct error *error)
+{
+    if (run_list_find(list, path, is_run_per_folder, error) < 0)
+        return -1;
+    return list->unreadable.count ? error_set(error, "%s", list->unreadable.items[0]) : 0;
+}
+
 static int load_sides(struct comparison *comparison, struct series *series, char **paths,
                       bool is_run_per_folder, struct error *error)
 {
@@ -62,8 +72,8 @@ static int load_sides(struct comparison *comparison, struct series *series, char
     struct run_list fresh = {0};
     int result = -1;
 
-    if (run_list_find(&base, paths[0], is_run_per_folder, error) == 0 &&
-        run_list_find(&fresh, paths[1], is_run_per_folder, error) == 0) {
+    if (find_side(&base, paths[0], is_run_per_folder, error) == 0 &&
+        find_side(&fresh, paths[1], is_run_per_folder, error) == 0) {
         sift_base(comparison, &base, &fresh);
         comparison->base = (struct span){0, base.count};
         comparison->fresh = (struct span){base.count, fresh.count};

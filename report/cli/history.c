@@ -50,6 +50,8 @@ static int load_nights(struct history *history, struct series *series, const cha
                         "every run in %s is incomplete. Pass --allow-incomplete to chart them.",
                         path)
             : series_load(series, &list, error);
+    history->unreadable = list.unreadable;
+    list.unreadable = (struct sentences){0};
     run_list_release(&list);
     return result;
 }

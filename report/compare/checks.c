@@ -2,6 +2,7 @@
 #include "report/compare/comparison.h"
 #include "report/model/reasons.h"
 #include "report/util/quantity.h"
+#include "report/util/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,6 +10,15 @@
 
 /* Below this share of the base's launches, the new job may have stopped early. */
 #define FEW_LAUNCHES_FRACTION 0.5
+
+/* With more of the base's time in vanished kernels, the job is another one or stopped early. */
+#define MOST_VANISHED_SHARE 0.5
+
+/* New kernels replace the vanished ones if they have at least this part of their time. */
+#define LEAST_REPLACEMENT 0.01
+
+/* However much the runs scatter, a total so far beyond its threshold does not pass. */
+#define MOST_NOISY_FRACTION 0.1
 
 #define LOWER_CLOCK_FRACTION 0.98
 
@@ -40,40 +50,40 @@ static bool check_whole(struct comparison *comparison, struct span span, const c
 
 static void check_setting(struct comparison *comparison)
 {
-    const struct series_run *last =
-        run_at(comparison, comparison->base, comparison->base.count - 1);
-    char *across = NULL;
-    char *within = NULL;
+    char *difference = series_run_difference(run_at(comparison, comparison->base, 0),
+                                             run_at(comparison, comparison->fresh, 0));
 
-    for (size_t i = 0; !across && i < comparison->fresh.count; i++)
-        across = series_run_difference(last, run_at(comparison, comparison->fresh, i));
-    for (size_t i = 0; !within && i < comparison->base.count; i++)
-        within = series_run_difference(run_at(comparison, comparison->base, i), last);
-    if (across)
+    if (difference)
         sentences_add(&comparison->warnings,
-                      "Between base and new, %s. A change may be due to that.", across);
-    if (within)
-        sentences_add(&comparison->warnings, "Among the base runs, %s. That counts as noise.",
-                      within);
-    free(across);
-    free(within);
+                      "Between base and new, %s. A change may be due to that.", difference);
+    free(difference);
 }
 
-/* The median of an old build's runs and a new one's would hide the new one. */
-static void check_labels(struct comparison *comparison)
+/*
+ * Returns whether the side's runs are repeats. The difference between two builds or two GPUs would
+ * count as noise, or be lost in the median, and hide a regression either way.
+ */
+static bool check_repeats(struct comparison *comparison, struct span span, const char *side)
 {
-    const char *first = run_at(comparison, comparison->fresh, 0)->label;
+    const struct series_run *first = run_at(comparison, span, 0);
+    const char *first_label = first->label ? first->label : "";
+    char *difference = NULL;
 
-    for (size_t i = 1; first && i < comparison->fresh.count; i++) {
-        const char *label = run_at(comparison, comparison->fresh, i)->label;
-        if (label && strcmp(label, first) != 0) {
-            sentences_add(&comparison->warnings,
-                          "The new runs count as repeats, but are labelled '%s' and '%s'. Keep "
-                          "each build in a folder of its own.",
-                          first, label);
-            return;
-        }
+    for (size_t i = 1; !difference && i < span.count; i++) {
+        const struct series_run *run = run_at(comparison, span, i);
+        const char *label = run->label ? run->label : "";
+        difference = strcmp(first_label, label) != 0
+                         ? text_format("they are labelled '%s' and '%s'", first_label, label)
+                         : series_run_difference(first, run);
     }
+    if (!difference)
+        return true;
+    sentences_add(&comparison->obstacles,
+                  "The %s runs are not repeats of one another: %s. Keep each build's runs in a "
+                  "folder of their own, under one label.",
+                  side, difference);
+    free(difference);
+    return false;
 }
 
 static size_t fewest_processes(const struct comparison *comparison, struct span span)
@@ -107,8 +117,32 @@ static const char *why_untimed(const struct series *series)
     return "too few launches were timed";
 }
 
+static double time_with_outcome_ns(const struct comparison *comparison, enum outcome outcome)
+{
+    double sum_ns = 0;
+
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        const struct change *change = &comparison->rows[i].change;
+        if (change->outcome == outcome)
+            sum_ns += fmax(change->before_ns, change->after_ns);
+    }
+    return sum_ns;
+}
+
+static bool is_judged_as_replaced(const struct comparison *comparison)
+{
+    const struct change *total = &comparison->total.change;
+    double vanished_ns = time_with_outcome_ns(comparison, OUTCOME_VANISHED);
+
+    return total->outcome != OUTCOME_IGNORED && !isnan(total->fraction) && vanished_ns > 0 &&
+           time_with_outcome_ns(comparison, OUTCOME_NEW) >= LEAST_REPLACEMENT * vanished_ns;
+}
+
 static void check_kernels(struct comparison *comparison, const struct thresholds *thresholds)
 {
+    bool is_replaced = is_judged_as_replaced(comparison);
+    double usual_limit = is_replaced ? 1 : MOST_VANISHED_SHARE;
+    double limit = isnan(thresholds->max_vanished) ? usual_limit : thresholds->max_vanished;
     size_t untimed = comparison->counts[OUTCOME_NO_DATA];
     size_t compared = 0;
     double vanished = 0;
@@ -125,14 +159,19 @@ static void check_kernels(struct comparison *comparison, const struct thresholds
                       "%zu kernel%s no time on one side or both: %s. 'roofprobe doctor' checks the "
                       "set-up, and 'roofprobe run --time-all' times every launch.",
                       untimed, untimed == 1 ? " has" : "s have", why_untimed(comparison->series));
-    else if (compared == 0)
+    else if (compared == 0 && !is_replaced)
         sentences_add(&comparison->obstacles,
                       "No kernel was compared: none ran on both sides, or all are ignored. Check "
                       "that both are runs of the same job.");
-    else if (vanished > thresholds->max_vanished + 1e-9)
+    else if (vanished > limit + 1e-9)
         sentences_add(&comparison->obstacles,
                       "Kernels with %s of the base's time did not run. If that is intended, record "
                       "a new base or raise max-vanished.",
+                      quantity_percent(vanished).text);
+    else if (is_replaced && vanished > MOST_VANISHED_SHARE)
+        sentences_add(&comparison->warnings,
+                      "New kernels replace those with %s of the base's time, so the total is what "
+                      "judges them. Check that both are runs of the same job.",
                       quantity_percent(vanished).text);
 }
 
@@ -140,11 +179,11 @@ static void check_noise(struct comparison *comparison)
 {
     const struct change *total = &comparison->total.change;
     size_t noisy = comparison->counts[OUTCOME_NOISY];
-
     /* Within twice the base's deviation, such a run is just what the base leads one to expect. */
-    if (total->outcome == OUTCOME_NOISY &&
-        total->after_ns >
-            (1 + total->threshold) * total->before_ns + 2 * total->before.typical.noise_ns)
+    double expected =
+        fmin(2 * total->before.typical.noise_ns / total->before_ns, MOST_NOISY_FRACTION);
+
+    if (total->outcome == OUTCOME_NOISY && total->fraction > total->threshold + expected)
         sentences_add(&comparison->obstacles,
                       "The total is %s slower, but the runs scatter too much to tell. Record more "
                       "runs, on a GPU that does nothing else.",
@@ -200,7 +239,8 @@ void comparison_check(struct comparison *comparison, const struct thresholds *th
 
     check_whole(comparison, comparison->fresh, "new");
     check_setting(comparison);
-    check_labels(comparison);
+    is_base_reliable &= check_repeats(comparison, comparison->base, "base");
+    check_repeats(comparison, comparison->fresh, "new");
     check_processes(comparison);
     check_kernels(comparison, thresholds);
     check_noise(comparison);

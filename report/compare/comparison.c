@@ -10,23 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-void sentences_add(struct sentences *sentences, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    *APPEND(sentences->items, sentences->count) = text_format_list(format, arguments);
-    va_end(arguments);
-}
-
-void sentences_release(struct sentences *sentences)
-{
-    for (size_t i = 0; i < sentences->count; i++)
-        free(sentences->items[i]);
-    free(sentences->items);
-    *sentences = (struct sentences){0};
-}
-
 static bool is_launched(const struct measure *measures, struct span span)
 {
     for (size_t i = 0; i < span.count; i++)

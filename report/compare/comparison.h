@@ -4,6 +4,7 @@
 
 #include "report/compare/change.h"
 #include "report/compare/page.h"
+#include "report/compare/sentences.h"
 #include "report/compare/thresholds.h"
 
 #include <stdio.h>
@@ -19,11 +20,6 @@ struct verdict_row {
     struct change change;
     double share; /* Of the GPU time, on the side where it is larger. */
     char *remark; /* Why it changed, or NULL. */
-};
-
-struct sentences {
-    char **items;
-    size_t count;
 };
 
 struct comparison {
@@ -54,9 +50,5 @@ char *comparison_headline(const struct comparison *comparison);
 void comparison_show(const struct comparison *comparison, const struct page *page);
 void comparison_write_json(const struct comparison *comparison, FILE *stream);
 void comparison_write_junit(const struct comparison *comparison, FILE *stream);
-
-void sentences_add(struct sentences *sentences, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-void sentences_release(struct sentences *sentences);
 
 #endif

@@ -53,7 +53,7 @@ void compare_json_runs(struct json_writer *writer, const char *key, const struct
     writer_close(writer, ']');
 }
 
-static void write_sentences(struct json_writer *writer, const char *key,
+void compare_json_sentences(struct json_writer *writer, const char *key,
                             const struct sentences *sentences)
 {
     writer_open(writer, key, '[');
@@ -78,8 +78,8 @@ void comparison_write_json(const struct comparison *comparison, FILE *stream)
     writer_open(&writer, NULL, '{');
     writer_number(&writer, "schema", 1);
     writer_text(&writer, "verdict", verdicts[comparison->verdict]);
-    write_sentences(&writer, "problems", &comparison->obstacles);
-    write_sentences(&writer, "warnings", &comparison->warnings);
+    compare_json_sentences(&writer, "problems", &comparison->obstacles);
+    compare_json_sentences(&writer, "warnings", &comparison->warnings);
     compare_json_runs(&writer, "base_runs", comparison->series, comparison->base);
     compare_json_runs(&writer, "new_runs", comparison->series, comparison->fresh);
     write_row(&writer, "total", &comparison->total);

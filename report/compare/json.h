@@ -11,5 +11,7 @@ void compare_json_change(struct json_writer *writer, const struct change *change
 
 void compare_json_runs(struct json_writer *writer, const char *key, const struct series *series,
                        struct span span);
+void compare_json_sentences(struct json_writer *writer, const char *key,
+                            const struct sentences *sentences);
 
 #endif

@@ -12,12 +12,18 @@
 
 /* The names of those with the code 's' are also the keys of a thresholds file. */
 static const struct option known[] = {
-    {"threshold", required_argument, NULL, 's'},  {"total", required_argument, NULL, 's'},
-    {"min-share", required_argument, NULL, 's'},  {"max-vanished", required_argument, NULL, 's'},
-    {"kernel", required_argument, NULL, 'k'},     {"thresholds", required_argument, NULL, 't'},
-    {"group", required_argument, NULL, 'g'},      {"run-per-folder", no_argument, NULL, 'r'},
-    {"allow-incomplete", no_argument, NULL, 'i'}, {"format", required_argument, NULL, 'f'},
-    {"output", required_argument, NULL, 'o'},     {"check", no_argument, NULL, 'c'},
+    {"threshold", required_argument, NULL, 's'},
+    {"total", required_argument, NULL, 's'},
+    {"min-share", required_argument, NULL, 's'},
+    {"max-vanished", required_argument, NULL, 's'},
+    {"kernel", required_argument, NULL, 'k'},
+    {"thresholds", required_argument, NULL, 't'},
+    {"group", required_argument, NULL, 'g'},
+    {"run-per-folder", no_argument, NULL, 'r'},
+    {"allow-incomplete", no_argument, NULL, 'i'},
+    {"format", required_argument, NULL, 'f'},
+    {"output", required_argument, NULL, 'o'},
+    {"check", no_argument, NULL, 'c'},
     {0},
 };
 

@@ -15,7 +15,8 @@
 /* What tells whether two profiles belong to one run. */
 struct entry {
     char *path;
-    char *family; /* Only profiles that agree in this can. */
+    char *family;      /* Only profiles that agree in this can. */
+    bool is_whole_run; /* The family is one run, so nothing has to be guessed. */
     uint32_t folder_hash;
     uint32_t command_hash;
     uint64_t kernels_hash;
@@ -29,6 +30,8 @@ struct entries {
     struct entry *items;
     size_t count;
     bool is_run_per_folder;
+    struct sentences *unreadable;
+    struct map damaged_folders; /* Those that hold an unreadable profile. */
 };
 
 /* The latest run of a family. */
@@ -74,22 +77,38 @@ static char *family_of(const struct profile *profile, const char *folder, bool i
 
     if (is_run_per_folder)
         return text_copy(folder);
+    if (*profile_string(profile, run->id))
+        return text_format("%s\n%s", profile_string(profile, run->label),
+                           profile_string(profile, run->id));
     return text_format("%s\n%u\n%s", profile_string(profile, run->label), run->rank_count,
                        run->rank == PROFILE_NONE ? folder : profile_string(profile, run->job));
 }
 
-static int add_entry(struct entries *entries, const char *path, struct error *error)
+static void note_unreadable(struct entries *entries, const struct error *error)
+{
+    char *message = text_printable(error->message);
+
+    sentences_add(entries->unreadable, "%s", message);
+    free(message);
+}
+
+static void add_entry(struct entries *entries, const char *path)
 {
     const char *slash = strrchr(path, '/');
-    struct profile profile;
-
-    if (profile_read(&profile, path, error) < 0)
-        return -1;
-
     char *folder = text_format("%.*s", slash ? (int)(slash - path) : 0, path);
+    struct profile profile;
+    struct error error;
+
+    if (profile_read(&profile, path, &error) < 0) {
+        note_unreadable(entries, &error);
+        *map_slot(&entries->damaged_folders, folder, strlen(folder)) = entries;
+        free(folder);
+        return;
+    }
     *APPEND(entries->items, entries->count) = (struct entry){
         .path = text_copy(path),
         .family = family_of(&profile, folder, entries->is_run_per_folder),
+        .is_whole_run = entries->is_run_per_folder || *profile_string(&profile, profile.run.id),
         .folder_hash = text_hash(folder),
         .command_hash = text_hash(profile_string(&profile, profile.run.command)),
         .kernels_hash = kernels_hash(&profile),
@@ -100,7 +119,6 @@ static int add_entry(struct entries *entries, const char *path, struct error *er
     };
     free(folder);
     profile_release(&profile);
-    return 0;
 }
 
 /* A link such as "latest" must not make a run count twice. */
@@ -114,27 +132,30 @@ static bool is_new(struct map *seen, const struct stat *status)
     return is_first;
 }
 
-static int visit(struct entries *entries, struct map *seen, FTS *tree, FTSENT *node,
-                 struct error *error)
+static void visit(struct entries *entries, struct map *seen, FTS *tree, FTSENT *node)
 {
     bool is_root = node->fts_level == FTS_ROOTLEVEL;
+    struct error error;
 
     switch (node->fts_info) {
     case FTS_D:
         if ((!is_root && node->fts_name[0] == '.') || !is_new(seen, node->fts_statp))
             fts_set(tree, node, FTS_SKIP);
-        return 0;
+        break;
     case FTS_F:
-        if (!is_root && (node->fts_name[0] == '.' || !path_is_profile(node->fts_name)))
-            return 0;
-        return is_new(seen, node->fts_statp) ? add_entry(entries, node->fts_path, error) : 0;
+        if ((is_root || (node->fts_name[0] != '.' && path_is_profile(node->fts_name))) &&
+            is_new(seen, node->fts_statp))
+            add_entry(entries, node->fts_path);
+        break;
     case FTS_DNR:
     case FTS_ERR:
     case FTS_NS:
-        return error_set(error, "cannot read %s: %s. Name a profile, or a folder of them.",
-                         node->fts_path, strerror(node->fts_errno));
+        error_set(&error, "cannot read %s: %s. Name a profile, or a folder of them.",
+                  node->fts_path, strerror(node->fts_errno));
+        note_unreadable(entries, &error);
+        break;
     default:
-        return 0;
+        break;
     }
 }
 
@@ -145,17 +166,12 @@ static int collect(struct entries *entries, const char *path, struct error *erro
     int result = tree ? 0 : error_set(error, "cannot read '%s': %s.", path, strerror(errno));
     struct map seen = {0};
 
-    for (FTSENT *node; result == 0 && (node = fts_read(tree));)
-        result = visit(entries, &seen, tree, node, error);
+    for (FTSENT *node; tree && (node = fts_read(tree));)
+        visit(entries, &seen, tree, node);
     if (tree)
         fts_close(tree);
     map_release(&seen, NULL);
     free(roots[0]);
-    if (result == 0 && entries->count == 0)
-        return error_set(error,
-                         "%s holds no " PROFILE_SUFFIX " file. 'roofprobe run -- ./app' records "
-                         "one if the program launches a kernel.",
-                         path);
     return result;
 }
 
@@ -169,7 +185,7 @@ static int earliest_first(const void *left, const void *right)
     return strverscmp(first->path, second->path);
 }
 
-/* Whether the entry does over again what a finished process of the run did. */
+/* For profiles with no run id: whether the entry does again what a finished process did. */
 static bool repeats(const struct open_run *run, const struct entry *entry)
 {
     bool is_repeat = false;
@@ -204,8 +220,13 @@ static void group(struct run_list *list, struct entries *entries)
     qsort(entries->items, entries->count, sizeof *entries->items, earliest_first);
     for (size_t i = 0; i < entries->count; i++) {
         const struct entry *entry = &entries->items[i];
-        void **slot = map_slot(&families, entry->family, strlen(entry->family));
-        if (!*slot || (!entries->is_run_per_folder && repeats(*slot, entry))) {
+        size_t length = strlen(entry->family);
+        if (entries->is_run_per_folder &&
+            *map_slot(&entries->damaged_folders, entry->family, length))
+            continue;
+
+        void **slot = map_slot(&families, entry->family, length);
+        if (!*slot || (!entry->is_whole_run && repeats(*slot, entry))) {
             if (*slot)
                 open_run_free(*slot);
             *slot = memory_zeroed(1, sizeof(struct open_run));
@@ -220,37 +241,6 @@ static void group(struct run_list *list, struct entries *entries)
         *APPEND(paths->paths, paths->count) = text_copy(entry->path);
     }
     map_release(&families, open_run_free);
-}
-
-int run_list_find(struct run_list *list, const char *path, bool is_run_per_folder,
-                  struct error *error)
-{
-    struct entries entries = {.is_run_per_folder = is_run_per_folder};
-    int result = collect(&entries, path, error);
-
-    *list = (struct run_list){0};
-    if (result == 0 && entries.items)
-        group(list, &entries);
-    for (size_t i = 0; i < entries.count; i++) {
-        free(entries.items[i].path);
-        free(entries.items[i].family);
-    }
-    free(entries.items);
-    return result;
-}
-
-static bool is_among(const struct run_files *run, const struct run_list *list)
-{
-    struct stat wanted;
-    struct stat status;
-
-    if (stat(run->profiles.paths[0], &wanted) != 0)
-        return false;
-    for (size_t i = 0; i < list->count; i++)
-        if (stat(list->runs[i].profiles.paths[0], &status) == 0 && status.st_dev == wanted.st_dev &&
-            status.st_ino == wanted.st_ino)
-            return true;
-    return false;
 }
 
 /* Returns how many are unwanted, and drops them unless that is all of them. */
@@ -271,6 +261,71 @@ static size_t drop(struct run_list *list, const bool *is_unwanted)
     }
     list->count = kept;
     return unwanted;
+}
+
+/* An unreadable file does not say which run it is of, but that run is left with fewer profiles. */
+static void drop_short_runs(struct run_list *list)
+{
+    bool *is_short = memory_zeroed(list->count, sizeof *is_short);
+
+    for (size_t i = 0; i < list->count; i++) {
+        size_t before = i > 0 ? list->runs[i - 1].profiles.count : SIZE_MAX;
+        size_t after = i + 1 < list->count ? list->runs[i + 1].profiles.count : SIZE_MAX;
+        size_t own = list->runs[i].profiles.count;
+        is_short[i] = own < before && own < after;
+    }
+    drop(list, is_short);
+    free(is_short);
+}
+
+static int fail_for_no_run(const struct run_list *list, const char *path, struct error *error)
+{
+    if (list->unreadable.count)
+        return error_set(error, "%s", list->unreadable.items[0]);
+    return error_set(error,
+                     "%s holds no " PROFILE_SUFFIX " file. 'roofprobe run -- ./app' records one if "
+                     "the program launches a kernel.",
+                     path);
+}
+
+int run_list_find(struct run_list *list, const char *path, bool is_run_per_folder,
+                  struct error *error)
+{
+    struct entries entries = {.is_run_per_folder = is_run_per_folder,
+                              .unreadable = &list->unreadable};
+
+    *list = (struct run_list){0};
+
+    int result = collect(&entries, path, error);
+    if (entries.items)
+        group(list, &entries);
+    if (result == 0 && list->count == 0)
+        result = fail_for_no_run(list, path, error);
+    if (result < 0)
+        run_list_release(list);
+    else if (list->unreadable.count && !is_run_per_folder)
+        drop_short_runs(list);
+    for (size_t i = 0; i < entries.count; i++) {
+        free(entries.items[i].path);
+        free(entries.items[i].family);
+    }
+    free(entries.items);
+    map_release(&entries.damaged_folders, NULL);
+    return result;
+}
+
+static bool is_among(const struct run_files *run, const struct run_list *list)
+{
+    struct stat wanted;
+    struct stat status;
+
+    if (stat(run->profiles.paths[0], &wanted) != 0)
+        return false;
+    for (size_t i = 0; i < list->count; i++)
+        if (stat(list->runs[i].profiles.paths[0], &status) == 0 && status.st_dev == wanted.st_dev &&
+            status.st_ino == wanted.st_ino)
+            return true;
+    return false;
 }
 
 size_t run_list_subtract(struct run_list *list, const struct run_list *other)
@@ -307,5 +362,6 @@ void run_list_release(struct run_list *list)
     for (size_t i = 0; i < list->count; i++)
         path_list_release(&list->runs[i].profiles);
     free(list->runs);
+    sentences_release(&list->unreadable);
     *list = (struct run_list){0};
 }

@@ -2,6 +2,7 @@
 #ifndef ROOFPROBE_COMPARE_RUNS_H
 #define ROOFPROBE_COMPARE_RUNS_H
 
+#include "report/compare/sentences.h"
 #include "report/profile/paths.h"
 
 #include <stdint.h>
@@ -15,12 +16,13 @@ struct run_files {
 struct run_list {
     struct run_files *runs;
     size_t count;
+    struct sentences unreadable; /* For each file or folder that could not be read, why not. */
 };
 
 /*
  * The path is a profile, or a folder that is searched with those below it. With is_run_per_folder,
- * the profiles in one folder are one run whatever they say. Returns 0, or -1 with nothing to
- * release.
+ * the profiles in one folder are one run whatever they say. A run that an unreadable file seems to
+ * belong to is left out. Returns 0 with at least one run, or -1 with nothing to release.
  */
 int run_list_find(struct run_list *list, const char *path, bool is_run_per_folder,
                   struct error *error);

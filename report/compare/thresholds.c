@@ -12,7 +12,7 @@
 struct thresholds thresholds_default(void)
 {
     return (struct thresholds){
-        .kernel = 0.03, .total = NAN, .min_share = 0.01, .max_vanished = 0.5};
+        .kernel = 0.03, .total = NAN, .min_share = 0.01, .max_vanished = NAN};
 }
 
 void thresholds_release(struct thresholds *thresholds)

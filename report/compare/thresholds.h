@@ -18,7 +18,7 @@ struct thresholds {
     double kernel;
     double total;        /* NaN: what the kernels' own thresholds add up to. */
     double min_share;    /* Smaller kernels count only in the total, unless a rule names them. */
-    double max_vanished; /* Of the base's time; beyond it, the two are not the same job. */
+    double max_vanished; /* Of the base's time. NaN: half, or all if new kernels replace them. */
     struct rule *rules;
     size_t rule_count;
 };

@@ -124,4 +124,5 @@ void history_release(struct history *history)
     }
     free(history->trends);
     free(history->nights);
+    sentences_release(&history->unreadable);
 }

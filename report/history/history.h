@@ -42,14 +42,15 @@ struct trend {
 
 struct history {
     const struct series *series;
-    size_t incomplete_runs; /* Left out of the series. */
+    size_t incomplete_runs;      /* Left out of the series. */
+    struct sentences unreadable; /* Why other runs were. */
     struct night *nights;
     size_t night_count;
     struct trend *trends; /* The total, those that changed, then the others; heaviest first. */
     size_t trend_count;
 };
 
-/* Takes a history whose first two fields are set. */
+/* Takes a history whose first three fields are set. */
 void history_trace(struct history *history, const struct thresholds *thresholds);
 void history_release(struct history *history);
 

@@ -34,6 +34,7 @@ void history_write_json(const struct history *history, FILE *stream)
     writer_open(&writer, NULL, '{');
     writer_number(&writer, "schema", 1);
     writer_number(&writer, "incomplete_runs", (double)history->incomplete_runs);
+    compare_json_sentences(&writer, "unreadable", &history->unreadable);
     writer_open(&writer, "nights", '[');
     for (size_t night = 0; night < history->night_count; night++) {
         writer_open(&writer, NULL, '{');

@@ -118,6 +118,8 @@ static void show_nights(const struct history *history, const struct page *page)
     page_note(page, "To", "%s, %s", history->nights[last].name, date_of(history, last).text);
     if (history->incomplete_runs)
         page_note(page, "Warning", "Incomplete runs are left out: %zu.", history->incomplete_runs);
+    for (size_t i = 0; i < history->unreadable.count; i++)
+        page_note(page, "Warning", "A run is left out: %s", history->unreadable.items[i]);
     for (size_t night = 0; night <= last; night++) {
         char *difference = history_difference(history, night);
         if (difference)

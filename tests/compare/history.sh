@@ -59,6 +59,24 @@ changes a '[]'
 gives 0 history weekend/untimed.roofprobe -o untimed.html
 says 'no kernel has a time'
 
+# An unreadable profile costs its own run, whose other rank would look like a gain, and no more.
+for night in 1 2 3; do
+    for rank in 0 1; do
+        record "damaged/$night/$rank" "id=$night" "label=c$night" "start=$((night * day))" kernel=a
+    done
+done
+truncate --size 300 damaged/2/1.roofprobe
+for option in --run-per-folder --allow-incomplete; do
+    gives 0 history damaged "$option" --format json
+    holds '[.nights[].name] == ["c1", "c3"] and .total.changes == [] and (.unreadable | length) == 1'
+done
+gives 0 history damaged
+says 'A run is left out: damaged/2/1.roofprobe'
+gives 2 history damaged/2 --run-per-folder
+says damaged/2/1.roofprobe
+gives 2 compare damaged/1 damaged/2
+says damaged/2/1.roofprobe
+
 gives 2 history weekend/killed.roofprobe
 says --allow-incomplete
 gives 2 history

@@ -30,6 +30,16 @@ sorts nested '[1, 1, 1]'
 sorts ranks '[2, 2, 2]'
 sorts hosts '[2, 2, 2]'
 
+# A run id overrules every guess: a job may start one program twice, and two jobs may overlap.
+for step in 1 2; do
+    record "identified/a$step" id=a "start=${step}0" kernel=a
+    record "identified/node$step/b" id=b start=100 wall=50 kernel=a
+done
+record identified/c id=c start=110 command=./c kernel=c
+record identified/without start=115 kernel=a
+sorts identified '[2, 2, 1, 1]'
+sorts identified '[4, 1, 1]' --run-per-folder
+
 # A link does not make a run count twice, nor does a loop of links hang.
 ln -s 3 nested/latest
 ln -s .. nested/3/up
@@ -48,7 +58,21 @@ record nested/today/run start=50 kernel=a us=1100
 gives 1 compare nested nested/today
 says 'Base: 3 runs'
 
+# Two builds or two GPUs on one side are not noise, behind which twice the work would pass.
 record mixed/1 start=10 label=old kernel=a
-record mixed/2 start=20 label=young kernel=a
-gives 0 compare repeats mixed
-says "labelled 'old' and 'young'"
+record mixed/2 start=20 label=young kernel=a us=2000
+record doubled start=30 kernel=a us=2000
+gives 2 compare mixed doubled.roofprobe
+says "The base runs are not repeats of one another: they are labelled 'old' and 'young'"
+record mixed/3 start=30 label=old kernel=a
+gives 2 compare repeats mixed
+says 'The new runs are not repeats'
+record mixed/2 start=20 kernel=a us=2000
+gives 2 compare repeats mixed
+says "labelled 'old' and ''"
+record mixed/2 start=20 label=old gpu=Slower kernel=a us=2000
+gives 2 compare mixed doubled.roofprobe
+says 'not repeats of one another: the GPU differs'
+record mixed/2 start=20 label=old kernel=a us=2000
+gives 2 compare mixed doubled.roofprobe
+says 'the runs scatter too much'

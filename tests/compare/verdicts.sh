@@ -104,6 +104,20 @@ record one kernel=other us=9000 kernel=_Z4gemmILi16EEvv
 gives 0 compare two.roofprobe one.roofprobe
 says '1 new, 2 vanished'
 
+# A build that replaces its kernels is judged by its total, unless next to nothing replaces them.
+record fused kernel=fused us=2500
+gives 0 compare base fused.roofprobe --format json
+holds '.total | .result == "faster" and (.change + 0.75 | fabs) < 0.001'
+says "New kernels replace those with 100% of the base's time"
+gives 2 compare base fused.roofprobe --max-vanished 50%
+record fused kernel=fused us=1500 kernel=small
+gives 0 compare base fused.roofprobe
+record fused kernel=fused us=11000
+gives 1 compare base fused.roofprobe
+says 'all kernels together are slower'
+record fused kernel=report_error us=20 kernel=small
+gives 2 compare base fused.roofprobe
+
 # Kernels with one short name are told apart.
 long=$(printf 'n%.0s' {1..70})
 record namesakes kernel=_Z1fPf kernel=_Z1fPd "kernel=_ZN71${long}a1gEv" "kernel=_ZN71${long}b1gEv"
@@ -133,7 +147,7 @@ gives 2 compare untimed.roofprobe untimed.roofprobe
 record bare
 gives 2 compare base bare.roofprobe
 gives 2 compare bare.roofprobe base
-gives 2 compare base near.roofprobe
+gives 2 compare base near.roofprobe --total ignore
 says 'No kernel was compared'
 record rump kernel=small
 gives 2 compare base rump.roofprobe

@@ -46,6 +46,7 @@ static struct synthetic begin_run(struct words words)
 
     run->label = profile_builder_string(&synthetic.builder, text_of(words, "label"));
     run->job = profile_builder_string(&synthetic.builder, text_of(words, "job"));
+    run->id = profile_builder_string(&synthetic.builder, text_of(words, "id"));
     if (text_of(words, "command"))
         run->command = profile_builder_string(&synthetic.builder, text_of(words, "command"));
     run->flags = (uint32_t)number_of(words, "flags", RUN_COMPLETE);
