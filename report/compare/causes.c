@@ -1,5 +1,6 @@
 /* Why a kernel's time changed: the facts that moved far enough, in the same direction. */
 #include "report/compare/change.h"
+#include "report/compare/words.h"
 #include "report/util/memory.h"
 #include "report/util/quantity.h"
 #include "report/util/text.h"
@@ -12,11 +13,13 @@
 /* Traffic at a lower rate than this cannot be what a kernel waits for. */
 #define LEAST_BYTES_PER_NS 20.0
 
+/* Clocks that moved a change by less, or moved by less themselves, are not worth a word. */
+#define LEAST_CLOCK_FRACTION 0.01
+
 enum kind {
     KIND_WORK,    /* Counted exactly. */
     KIND_TRAFFIC, /* Depends on what the caches held; told only if the work is the same. */
-    KIND_CLOCK,
-    KIND_CODE, /* Any change may matter. */
+    KIND_CODE,    /* Any change may matter. */
     KIND_LAST_RESORT,
 };
 
@@ -34,8 +37,6 @@ static const struct cause {
     {FACT_L2_BYTES, KIND_TRAFFIC, 0.05, "more bytes of L2 traffic", "less L2 traffic", "B"},
     {FACT_REGISTERS, KIND_CODE, 0, "more registers", "fewer registers", NULL},
     {FACT_LOCAL_BYTES, KIND_CODE, 0, "more spills or stack", "fewer spills or less stack", "B"},
-    {FACT_SM_CLOCK_HZ, KIND_CLOCK, 0.02, "a lower clock", "a higher clock", "Hz"},
-    {FACT_DRAM_CLOCK_HZ, KIND_CLOCK, 0.02, "a lower memory clock", "a higher memory clock", "Hz"},
     {FACT_THREADS, KIND_LAST_RESORT, 0.005, "more threads", "fewer threads", NULL},
     {FACT_INSTRUCTIONS, KIND_LAST_RESORT, 0.01, "more instructions", "fewer instructions", ""},
 };
@@ -53,7 +54,7 @@ static bool explains(const struct change *change, const struct cause *cause)
     double before_ns = change->before.typical.time_ns / change->before.launches;
     double after_ns = change->after.typical.time_ns / change->after.launches;
     double needed = pull(change, before_ns, after_ns);
-    double moved = (cause->kind == KIND_CLOCK ? -1 : 1) * pull(change, before, after);
+    double moved = pull(change, before, after);
 
     if (cause->kind == KIND_TRAFFIC &&
         fmax(before / before_ns, after / after_ns) < LEAST_BYTES_PER_NS)
@@ -78,7 +79,7 @@ static bool append_kind(char **text, const struct change *change, enum kind kind
                     change->fraction > 0 ? cause->worse : cause->better,
                     figure(cause, change->before.facts[cause->fact]).text,
                     figure(cause, change->after.facts[cause->fact]).text,
-                    kind == KIND_CODE || kind == KIND_CLOCK ? "" : " a launch");
+                    kind == KIND_CODE ? "" : " a launch");
         is_found = true;
     }
     return is_found;
@@ -103,7 +104,6 @@ static void append_launch_causes(char **text, const struct change *change)
         append_kind(text, change, KIND_WORK) || append_kind(text, change, KIND_TRAFFIC);
 
     is_explained |= append_kind(text, change, KIND_CODE);
-    is_explained |= append_kind(text, change, KIND_CLOCK);
     if (is_explained)
         return;
     if (is_counted)
@@ -136,4 +136,31 @@ char *change_causes(const struct change *change)
         text_append(&text, "; ", "the new time is scaled from %s launches to the former %s",
                     quantity_count(after->launches).text, quantity_count(before->launches).text);
     return text;
+}
+
+static void append_clock(char **text, const struct change *change, enum fact fact, const char *name)
+{
+    double before_hz = change->before.facts[fact];
+    double after_hz = change->after.facts[fact];
+
+    if (fabs(after_hz / before_hz - 1) > LEAST_CLOCK_FRACTION)
+        text_append(text, ", ", "with a %s %s (%s to %s)",
+                    after_hz < before_hz ? "lower" : "higher", name,
+                    quantity_scaled(before_hz, "Hz").text, quantity_scaled(after_hz, "Hz").text);
+}
+
+void change_add_clock_remark(char **text, const struct change *change)
+{
+    double measured = change->after_ns / change->before_ns - 1;
+
+    if (change->outcome == OUTCOME_UNCLEAR)
+        text_append(text, "; ", "at equal clocks it is between %s and %s",
+                    words_change(change->least_fraction).text, words_change(change->fraction).text);
+    else if (fabs(measured - change->fraction) > LEAST_CLOCK_FRACTION)
+        text_append(text, "; ", "judged at equal clocks");
+    else
+        return;
+    text_append(text, "; ", "%s as measured", words_change(measured).text);
+    append_clock(text, change, FACT_SM_CLOCK_HZ, "clock");
+    append_clock(text, change, FACT_DRAM_CLOCK_HZ, "memory clock");
 }

@@ -11,8 +11,9 @@
 /* Rare slow launches are often the machine's doing, so they must add this much to count. */
 #define LEAST_WHOLE_THRESHOLD 0.10
 
-const char *const outcome_names[OUTCOME_COUNT] = {
-    "slower", "no data", "noisy", "new", "vanished", "faster", "same", "minor", "ignored"};
+const char *const outcome_names[OUTCOME_COUNT] = {"slower", "no data",  "unclear", "noisy",
+                                                  "new",    "vanished", "faster",  "same",
+                                                  "minor",  "ignored"};
 
 struct sides {
     const struct measure *measures;
@@ -81,42 +82,127 @@ static bool does_same_work(const struct change *change)
     return !isnan(change->before.facts[FACT_THREADS] + change->after.facts[FACT_THREADS]);
 }
 
+static void decide_on(struct change *change, const struct sides *sides, enum basis basis)
+{
+    change->basis = basis;
+    if (basis == BASIS_TYPICAL) {
+        decide(change, sides, change->before.typical, change->after.typical);
+    } else if (basis == BASIS_WHOLE) {
+        change->threshold = fmax(change->threshold, LEAST_WHOLE_THRESHOLD);
+        decide(change, sides, change->before.whole, change->after.whole);
+    } else {
+        decide(change, sides, side_scaled(sides, sides->before, change->before.launches).typical,
+               side_scaled(sides, sides->after, change->before.launches).typical);
+    }
+}
+
 /* A second look can only turn the outcome into a regression. */
 static void look_again(struct change *change, const struct sides *sides, enum basis basis)
 {
     struct change other = *change;
-    double launches = change->before.launches;
 
-    other.basis = basis;
-    if (basis == BASIS_WHOLE) {
-        other.threshold = fmax(other.threshold, LEAST_WHOLE_THRESHOLD);
-        decide(&other, sides, change->before.whole, change->after.whole);
-    } else {
-        decide(&other, sides, side_scaled(sides, sides->before, launches).typical,
-               side_scaled(sides, sides->after, launches).typical);
-    }
+    decide_on(&other, sides, basis);
     if (other.outcome == OUTCOME_SLOWER && change->outcome != OUTCOME_SLOWER)
         *change = other;
+}
+
+static struct change judge_times(const struct sides *sides, double threshold)
+{
+    struct change change = {
+        .before = measure_of_runs(sides->measures + sides->before.first, sides->before.count),
+        .after = measure_of_runs(sides->measures + sides->after.first, sides->after.count),
+        .threshold = threshold,
+    };
+
+    decide_on(&change, sides, BASIS_TYPICAL);
+    if (change.before.launches == 0 || change.after.launches == 0) {
+        change.outcome = change.after.launches > 0 ? OUTCOME_NEW : OUTCOME_VANISHED;
+        change.fraction = change.noise = NAN;
+    } else if (change.outcome != OUTCOME_NO_DATA) {
+        if (does_same_work(&change))
+            look_again(&change, sides, BASIS_PER_LAUNCH);
+        look_again(&change, sides, BASIS_WHOLE);
+    }
+    change.least_fraction = change.fraction;
+    return change;
+}
+
+/* The base runs, then the new ones. */
+static const struct measure *run_at(const struct sides *sides, size_t index)
+{
+    return index < sides->before.count
+               ? &sides->measures[sides->before.first + index]
+               : &sides->measures[sides->after.first + index - sides->before.count];
+}
+
+/* False too if any run has no clock, since the others then cannot be matched to it. */
+static bool has_clock_loss(const struct sides *sides)
+{
+    double sum_ns = 0;
+
+    for (size_t run = 0; run < sides->before.count + sides->after.count; run++)
+        for (size_t i = 0; i < READING_COUNT; i++)
+            sum_ns += run_at(sides, run)->clock_loss_ns[i];
+    return sum_ns > 0;
+}
+
+static struct change judge_reading(const struct sides *sides, double threshold,
+                                   enum reading reading)
+{
+    size_t count = sides->before.count + sides->after.count;
+    struct measure *runs = memory_zeroed(count, sizeof *runs);
+    const struct sides equal = {
+        runs, {0, sides->before.count}, {sides->before.count, sides->after.count}};
+
+    for (size_t run = 0; run < count; run++)
+        runs[run] = measure_at_equal_clocks(*run_at(sides, run), reading);
+
+    struct change change = judge_times(&equal, threshold);
+    free(runs);
+    return change;
+}
+
+/* The worst outcome speaks for all readings, by the least change that any gives it. */
+static bool speaks_before(const struct change *change, const struct change *other)
+{
+    if (change->outcome == other->outcome)
+        return fabs(change->fraction) < fabs(other->fraction);
+    return other->outcome == OUTCOME_FASTER ||
+           (change->outcome != OUTCOME_FASTER && change->outcome < other->outcome);
+}
+
+/* A regression must hold by every reading of the clocks, and so must a pass. */
+static struct change judge_at_equal_clocks(const struct sides *sides, double threshold)
+{
+    struct change change = {0};
+    double least_fraction = INFINITY;
+    bool is_always_slower = true;
+
+    for (enum reading reading = 0; reading < READING_COUNT; reading++) {
+        struct change other = judge_reading(sides, threshold, reading);
+        least_fraction = fmin(least_fraction, other.fraction);
+        is_always_slower &= other.outcome == OUTCOME_SLOWER;
+        if (reading == 0 || speaks_before(&other, &change))
+            change = other;
+    }
+    change.least_fraction = least_fraction;
+    if (change.outcome == OUTCOME_SLOWER && !is_always_slower)
+        change.outcome = OUTCOME_UNCLEAR;
+    return change;
 }
 
 struct change change_judge(const struct measure *measures, struct span before, struct span after,
                            double threshold)
 {
     const struct sides sides = {measures, before, after};
-    struct change change = {
-        .before = measure_of_runs(measures + before.first, before.count),
-        .after = measure_of_runs(measures + after.first, after.count),
-        .threshold = threshold,
-    };
+    struct change change = judge_times(&sides, threshold);
 
-    decide(&change, &sides, change.before.typical, change.after.typical);
-    if (change.before.launches == 0 || change.after.launches == 0) {
-        change.outcome = change.after.launches > 0 ? OUTCOME_NEW : OUTCOME_VANISHED;
-        change.fraction = change.noise = NAN;
-    } else if (change.outcome != OUTCOME_NO_DATA) {
-        if (does_same_work(&change))
-            look_again(&change, &sides, BASIS_PER_LAUNCH);
-        look_again(&change, &sides, BASIS_WHOLE);
+    if (!isnan(change.fraction) && has_clock_loss(&sides)) {
+        struct change measured = change;
+        change = judge_at_equal_clocks(&sides, threshold);
+        decide_on(&measured, &sides, change.basis);
+        change.before_ns = measured.before_ns;
+        change.after_ns = measured.after_ns;
     }
     if (isinf(threshold))
         change.outcome = OUTCOME_IGNORED;

@@ -10,7 +10,8 @@
 enum outcome {
     OUTCOME_SLOWER,
     OUTCOME_NO_DATA,
-    OUTCOME_NOISY, /* Beyond the threshold, but within the noise. */
+    OUTCOME_UNCLEAR, /* Slower or not, depending on how much the clocks did. */
+    OUTCOME_NOISY,   /* Beyond the threshold, but within the noise. */
     OUTCOME_NEW,
     OUTCOME_VANISHED,
     OUTCOME_FASTER,
@@ -29,14 +30,15 @@ enum basis {
 };
 
 struct change {
-    struct measure before;
+    struct measure before; /* At equal clocks, where those are known. */
     struct measure after;
     enum outcome outcome;
     enum basis basis;
-    double before_ns; /* The two times that were judged. */
+    double before_ns; /* The two times that were judged, at the clocks that they ran at. */
     double after_ns;
-    double fraction; /* 0.05 for 5% slower; NaN if either time is unknown or 0. */
-    double noise;    /* A fraction as large as this may be chance. */
+    double fraction;       /* At equal clocks, 0.05 for 5% slower; NaN if a time is unknown or 0. */
+    double least_fraction; /* The same, by the kindest reading of the clocks. */
+    double noise;          /* A fraction as large as this may be chance. */
     double threshold;
 };
 
@@ -46,5 +48,8 @@ struct change change_judge(const struct measure *measures, struct span before, s
 
 /* Why the time changed, or that this is not known. The caller frees it. */
 char *change_causes(const struct change *change);
+
+/* Adds what the clocks did to the change, if anything, to a text that is NULL or allocated. */
+void change_add_clock_remark(char **text, const struct change *change);
 
 #endif

@@ -20,8 +20,6 @@
 /* However much the runs scatter, a total so far beyond its threshold does not pass. */
 #define MOST_NOISY_FRACTION 0.1
 
-#define LOWER_CLOCK_FRACTION 0.98
-
 static const struct series_run *run_at(const struct comparison *comparison, struct span span,
                                        size_t index)
 {
@@ -180,8 +178,8 @@ static void check_noise(struct comparison *comparison)
     const struct change *total = &comparison->total.change;
     size_t noisy = comparison->counts[OUTCOME_NOISY];
     /* Within twice the base's deviation, such a run is just what the base leads one to expect. */
-    double expected =
-        fmin(2 * total->before.typical.noise_ns / total->before_ns, MOST_NOISY_FRACTION);
+    double expected = fmin(2 * total->before.typical.noise_ns / total->before.typical.time_ns,
+                           MOST_NOISY_FRACTION);
 
     if (total->outcome == OUTCOME_NOISY && total->fraction > total->threshold + expected)
         sentences_add(&comparison->obstacles,
@@ -198,23 +196,29 @@ static void check_noise(struct comparison *comparison)
                       quantity_count(total->before.launches).text);
 }
 
-/* It stays a regression: new code that draws more power lowers the clock too. */
-static void check_clock(struct comparison *comparison)
+static bool is_excused_by_clock(const struct change *change)
 {
-    size_t count = 0;
+    return (change->outcome == OUTCOME_SAME || change->outcome == OUTCOME_FASTER) &&
+           change->after_ns > (1 + change->threshold) * change->before_ns &&
+           change->fraction <= change->threshold;
+}
 
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        const struct change *change = &comparison->rows[i].change;
-        count += change->outcome == OUTCOME_SLOWER &&
-                 change->after.facts[FACT_SM_CLOCK_HZ] <
-                     LOWER_CLOCK_FRACTION * change->before.facts[FACT_SM_CLOCK_HZ];
-    }
-    if (count)
+static void check_clocks(struct comparison *comparison)
+{
+    bool is_excused = is_excused_by_clock(&comparison->total.change);
+
+    for (size_t i = 0; i < comparison->row_count; i++)
+        is_excused |= is_excused_by_clock(&comparison->rows[i].change);
+    if (comparison->counts[OUTCOME_UNCLEAR] || comparison->total.change.outcome == OUTCOME_UNCLEAR)
+        sentences_add(&comparison->obstacles,
+                      "What is marked unclear may be slower, or the GPU's clock may have moved. "
+                      "Record both sides again on a cool GPU, or at a clock fixed by 'nvidia-smi "
+                      "--lock-gpu-clocks'.");
+    if (is_excused)
         sentences_add(&comparison->warnings,
-                      "%zu slower kernel%s ran at a lower clock, so heat or a power limit may be "
-                      "to blame and not the build. 'nvidia-smi -q -d PERFORMANCE' tells; run the "
-                      "base again to be sure.",
-                      count, quantity_plural((double)count));
+                      "Some kernels took longer only because of a lower clock. Heat or a power "
+                      "limit lowers it, and so can a build that draws more power; 'nvidia-smi -q "
+                      "-d PERFORMANCE' tells.");
 }
 
 static void check_rules(struct comparison *comparison, const struct thresholds *thresholds)
@@ -244,7 +248,7 @@ void comparison_check(struct comparison *comparison, const struct thresholds *th
     check_processes(comparison);
     check_kernels(comparison, thresholds);
     check_noise(comparison);
-    check_clock(comparison);
+    check_clocks(comparison);
     check_rules(comparison, thresholds);
     if (is_slower && is_base_reliable)
         comparison->verdict = VERDICT_REGRESSED;

@@ -68,6 +68,7 @@ static void judge_total(struct comparison *comparison, const struct thresholds *
     if (change->after.launches == 0)
         change->after_ns = NAN;
     comparison->total.share = 1;
+    change_add_clock_remark(&comparison->total.remark, change);
     free(total);
 }
 
@@ -108,6 +109,8 @@ static void settle(struct verdict_row *row, const struct thresholds *thresholds)
         *outcome = OUTCOME_MINOR;
     if (*outcome == OUTCOME_SLOWER || *outcome == OUTCOME_FASTER)
         row->remark = change_causes(&row->change);
+    if (*outcome != OUTCOME_MINOR && *outcome != OUTCOME_IGNORED)
+        change_add_clock_remark(&row->remark, &row->change);
     if (track->former_name)
         text_append(&row->remark, "; ", "formerly %s", track->former_name);
     if (track->is_tagged && *outcome < OUTCOME_SAME)
@@ -162,6 +165,7 @@ void comparison_release(struct comparison *comparison)
     for (size_t i = 0; i < comparison->row_count; i++)
         free(comparison->rows[i].remark);
     free(comparison->rows);
+    free(comparison->total.remark);
     sentences_release(&comparison->warnings);
     sentences_release(&comparison->obstacles);
 }

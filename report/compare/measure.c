@@ -25,9 +25,6 @@
 #define UNTIMED_FRACTION 0.1
 #define UNMEASURED_FRACTION 0.01
 
-/* Over less time the clock reading is too rough. */
-#define STEADY_CLOCK_NS 10000.0
-
 /* A normal distribution's standard deviation, over the distance between its quartiles. */
 #define SIGMA_PER_QUARTILE_RANGE 0.7413
 
@@ -80,6 +77,7 @@ static struct estimate whole_row(const struct times *times, struct estimate laun
 /* The rows of one kernel tend to move together, so their noise adds up. */
 static void add_times(struct measure *measure, const struct kernel *const *rows, size_t count)
 {
+    struct pace_sum paces = {0};
     double untimed = 0;
 
     for (size_t i = 0; i < count; i++) {
@@ -91,6 +89,9 @@ static void add_times(struct measure *measure, const struct kernel *const *rows,
             continue;
         }
 
+        struct pace pace = pace_of_row(rows[i], launch.time_ns);
+        pace_add(&paces, &pace, times->launches * launch.time_ns);
+
         /* The correction for tracing rests on one sample, which would add its scatter: undo it. */
         struct estimate whole = whole_row(times, launch);
         whole.time_ns += times->launches * times->tracing_ns;
@@ -100,6 +101,7 @@ static void add_times(struct measure *measure, const struct kernel *const *rows,
         measure->whole.time_ns += whole.time_ns;
         measure->whole.noise_ns += whole.noise_ns;
     }
+    measure->pace = pace_mean(&paces);
 
     double guessed = untimed > UNTIMED_FRACTION * measure->launches
                          ? NAN
@@ -114,7 +116,6 @@ static void add_times(struct measure *measure, const struct kernel *const *rows,
 static void read_facts(const struct kernel *row, double facts[FACT_COUNT])
 {
     double known = note_applies(row, NOTE_VARIED) ? NAN : 1;
-    double steady = kernel_counter(row, COUNTER_DURATION_NS) >= STEADY_CLOCK_NS ? 1 : NAN;
 
     facts[FACT_THREADS] = kernel_blocks(row) * kernel_block_threads(row);
     facts[FACT_FLOP] = known * row->work.total_flop;
@@ -122,8 +123,8 @@ static void read_facts(const struct kernel *row, double facts[FACT_COUNT])
     facts[FACT_L2_BYTES] = known * row->work.bytes[LEVEL_L2];
     facts[FACT_DRAM_BYTES] = known * row->work.bytes[LEVEL_DRAM];
     facts[FACT_INSTRUCTIONS] = known * row->work.warp_instructions;
-    facts[FACT_SM_CLOCK_HZ] = steady * kernel_counter(row, COUNTER_SM_CLOCK_HZ);
-    facts[FACT_DRAM_CLOCK_HZ] = steady * kernel_counter(row, COUNTER_DRAM_CLOCK_HZ);
+    facts[FACT_SM_CLOCK_HZ] = pace_clock_hz(row, COUNTER_SM_CLOCK_HZ);
+    facts[FACT_DRAM_CLOCK_HZ] = pace_clock_hz(row, COUNTER_DRAM_CLOCK_HZ);
     facts[FACT_REGISTERS] = kernel_fact(row->code.registers);
     facts[FACT_LOCAL_BYTES] = kernel_fact(row->code.local_bytes);
 }
@@ -228,16 +229,26 @@ size_t measure_timed_runs(const struct measure *runs, size_t count)
     return timed;
 }
 
+static void scale_times(struct measure *measure, double factor)
+{
+    measure->typical.time_ns *= factor;
+    measure->typical.noise_ns *= factor;
+    measure->whole.time_ns *= factor;
+    measure->whole.noise_ns *= factor;
+}
+
 struct measure measure_scaled(struct measure measure, double launches)
 {
-    if (measure.launches == 0)
-        return measure;
+    if (measure.launches > 0) {
+        scale_times(&measure, launches / measure.launches);
+        measure.launches = launches;
+    }
+    return measure;
+}
 
-    double factor = launches / measure.launches;
-    measure.launches = launches;
-    measure.typical.time_ns *= factor;
-    measure.typical.noise_ns *= factor;
-    measure.whole.time_ns *= factor;
-    measure.whole.noise_ns *= factor;
+struct measure measure_at_equal_clocks(struct measure measure, enum reading reading)
+{
+    if (measure.typical.time_ns > 0)
+        scale_times(&measure, 1 - measure.clock_loss_ns[reading] / measure.typical.time_ns);
     return measure;
 }

@@ -2,7 +2,7 @@
 #ifndef ROOFPROBE_COMPARE_MEASURE_H
 #define ROOFPROBE_COMPARE_MEASURE_H
 
-#include "report/model/kernel.h"
+#include "report/compare/pace.h"
 
 /* What may explain a change in time. Work is the mean per launch. */
 enum fact {
@@ -27,11 +27,22 @@ struct estimate {
     double noise_ns;
 };
 
+/* The extremes of what a profile leaves open about the effect of its clocks. */
+enum reading {
+    READING_MOST_SM,   /* As much of the time as can follows the SM clock, the rest DRAM's. */
+    READING_MOST_DRAM, /* The other way round. */
+    READING_LEAST,     /* As little as can follows either. */
+    READING_SUSTAINED, /* As the first, but the SM clock changed after the sample. */
+    READING_COUNT
+};
+
 /* Zeroed where the kernel was not launched. */
 struct measure {
     double launches;
     struct estimate typical; /* All launches, each without the slowest and fastest tenth. */
     struct estimate whole;   /* The same, but only each row's slowest launch is set aside. */
+    struct pace pace;
+    double clock_loss_ns[READING_COUNT]; /* Of the typical time; NaN if the run has no clock. */
     double facts[FACT_COUNT];
 };
 
@@ -49,5 +60,8 @@ size_t measure_timed_runs(const struct measure *runs, size_t count);
 
 /* As if the kernel had been launched so many times. */
 struct measure measure_scaled(struct measure measure, double launches);
+
+/* As if it had run at the highest clocks. */
+struct measure measure_at_equal_clocks(struct measure measure, enum reading reading);
 
 #endif

@@ -1,6 +1,7 @@
 #include "report/compare/series.h"
 
 #include "preload/shared/crc32.h"
+#include "report/compare/clocks.h"
 #include "report/compare/matching.h"
 #include "report/util/map.h"
 #include "report/util/memory.h"
@@ -118,6 +119,7 @@ void series_finish(struct series *series)
             tell_apart(series->tracks[i]);
     map_release(&first_with, NULL);
     free(collides);
+    clocks_assess(series);
 }
 
 void series_release(struct series *series)

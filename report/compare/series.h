@@ -51,7 +51,7 @@ int series_load(struct series *series, const struct run_list *list, struct error
 
 void series_add(struct series *series, const struct report *report, const char *place);
 
-/* Tells apart the titles of kernels whose short names are the same. */
+/* Tells apart the titles of kernels whose short names are the same, and assesses the clocks. */
 void series_finish(struct series *series);
 void series_release(struct series *series);
 

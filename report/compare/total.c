@@ -23,6 +23,8 @@ void total_add(struct measure *total, const struct measure *measures, struct spa
         total[run].typical.noise_ns += part->typical.noise_ns;
         total[run].whole.time_ns += part->whole.time_ns;
         total[run].whole.noise_ns += part->whole.noise_ns;
+        for (size_t i = 0; i < READING_COUNT; i++)
+            total[run].clock_loss_ns[i] += part->clock_loss_ns[i];
     }
 }
 

@@ -104,8 +104,9 @@ static void write_events(const struct chart *chart)
 
         char *label = text_clipped(chart->history->nights[event->night].name, LABEL_COLUMNS);
         text_append(&label, " ", "%s",
-                    isnan(event->change.fraction) ? outcome_names[event->change.outcome]
-                                                  : words_change(event->change.fraction).text);
+                    isnan(event->change.fraction) || event->change.outcome == OUTCOME_UNCLEAR
+                        ? outcome_names[event->change.outcome]
+                        : words_change(event->change.fraction).text);
         write_text(chart->stream, middle_x, TOP - 12, "middle", label);
         free(label);
         free_x = middle_x - LABEL_WIDTH / 2.0;

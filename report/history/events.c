@@ -19,7 +19,6 @@ struct search {
     const struct measure *measures;
     double threshold;
     size_t *nights; /* Those on which the kernel has a time or did not run. */
-    double *levels_ns;
     size_t count;
     struct measure *runs; /* The reference, then room for one night. */
     size_t reference_runs;
@@ -58,20 +57,20 @@ static void adopt(struct search *search, size_t index)
 static bool is_event(const struct change *change)
 {
     return change->outcome == OUTCOME_SLOWER || change->outcome == OUTCOME_FASTER ||
-           change->outcome == OUTCOME_NEW ||
+           change->outcome == OUTCOME_UNCLEAR || change->outcome == OUTCOME_NEW ||
            (change->outcome == OUTCOME_VANISHED && change->before.launches > 0);
 }
 
 /* Whether a night has gone at least half of the change's way. */
 static bool shares(struct search *search, size_t index, const struct change *change)
 {
-    if (change->basis != BASIS_TYPICAL)
-        return judge(search, index).outcome == change->outcome;
+    struct change night = judge(search, index);
+
     if (change->outcome == OUTCOME_NEW || change->outcome == OUTCOME_VANISHED)
-        return (search->levels_ns[index] > 0) == (change->outcome == OUTCOME_NEW);
-    return search->levels_ns[index] > 0 &&
-           (search->levels_ns[index] - change->before_ns) / (change->after_ns - change->before_ns) >
-               0.5;
+        return (night.after.launches > 0) == (change->outcome == OUTCOME_NEW);
+    if (change->basis != BASIS_TYPICAL || change->outcome == OUTCOME_UNCLEAR)
+        return night.outcome == change->outcome;
+    return night.fraction / change->fraction > 0.5;
 }
 
 /* A step close to the threshold may cross it only on a later night. */
@@ -90,10 +89,9 @@ static enum persistence persistence_of(struct search *search, size_t index, size
     if (first == index)
         return index + 1 < search->count ? PERSISTENCE_LASTING : PERSISTENCE_LATEST;
 
-    double step_ns = search->levels_ns[first] - search->levels_ns[first - 1];
-    return change->basis != BASIS_TYPICAL || step_ns / (change->after_ns - change->before_ns) > 0.5
-               ? PERSISTENCE_LASTING
-               : PERSISTENCE_GRADUAL;
+    double step = judge(search, first).fraction - judge(search, first - 1).fraction;
+    return change->basis != BASIS_TYPICAL || step / change->fraction > 0.5 ? PERSISTENCE_LASTING
+                                                                           : PERSISTENCE_GRADUAL;
 }
 
 static struct event event_at(struct search *search, size_t index, const struct change *change)
@@ -113,8 +111,9 @@ static void explain(struct event *event, const struct trend *trend, const struct
 {
     char *difference = history_difference(history, event->night);
 
-    if (trend->track && !isnan(event->change.fraction))
+    if (trend->track && !isnan(event->change.fraction) && event->change.outcome != OUTCOME_UNCLEAR)
         event->why = change_causes(&event->change);
+    change_add_clock_remark(&event->why, &event->change);
     if (difference)
         text_append(&event->why, "; ", "%s", difference);
     if (trend->track && trend->track->is_tagged)
@@ -126,12 +125,8 @@ static void list_nights(struct search *search)
 {
     for (size_t night = 0; night < search->history->night_count; night++) {
         struct span span = search->history->nights[night].runs;
-        double level_ns =
-            measure_of_runs(search->measures + span.first, span.count).typical.time_ns;
-        if (isnan(level_ns))
-            continue;
-        search->nights[search->count] = night;
-        search->levels_ns[search->count++] = level_ns;
+        if (measure_timed_runs(search->measures + span.first, span.count) > 0)
+            search->nights[search->count++] = night;
     }
 }
 
@@ -143,7 +138,6 @@ void events_find(struct trend *trend, const struct history *history, const struc
         .measures = measures,
         .threshold = threshold,
         .nights = memory_zeroed(history->night_count, sizeof(size_t)),
-        .levels_ns = memory_zeroed(history->night_count, sizeof(double)),
         .runs = memory_zeroed(2 * history->series->run_count, sizeof(struct measure)),
     };
 
@@ -160,6 +154,5 @@ void events_find(struct trend *trend, const struct history *history, const struc
         explain(event, trend, history);
     }
     free(search.nights);
-    free(search.levels_ns);
     free(search.runs);
 }

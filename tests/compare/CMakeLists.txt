@@ -10,7 +10,7 @@ target_link_libraries(roofprobe_sanitized PRIVATE report_sanitized)
 set_target_properties(write_run roofprobe_sanitized PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-foreach(name verdicts runs formats history)
+foreach(name verdicts clocks runs formats history)
   add_test(NAME compare.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh
     $<TARGET_FILE:roofprobe_sanitized> $<TARGET_FILE:write_run>)
 endforeach()

@@ -75,6 +75,7 @@ static int count_verdicts(double factor, enum verdict verdict)
             .series = &series, .base = {0, BASE_RUNS}, .fresh = {BASE_RUNS, 1}};
         for (int run = 0; run <= BASE_RUNS; run++)
             add_run(&series, run == BASE_RUNS ? factor : 1);
+        series_finish(&series);
         comparison_judge(&comparison, &thresholds);
         count += comparison.verdict == verdict;
         comparison_release(&comparison);

@@ -40,11 +40,8 @@ cause 'more bytes of DRAM traffic (1.00 GB to 1.50 GB a launch)' us=1200 dram=1.
 cause 'more launches (20 to 30)' launches=30
 cause 'more registers (32 to 96)' us=1200 registers=96
 cause 'more spills or stack (0 B to 64 B)' us=1200 local=64
-cause 'a lower clock (2.00 GHz to 1.70 GHz)' us=1200 clock=1.7e9
-says 'heat or a power limit may be to blame'
 cause 'more launches (20 to 30); more FLOP (1.00 G to 1.50 G a launch)' us=1500 flop=1.5e9 launches=30
 cause 'the same work done slower' us=1200 flop=1.01e9 clock=1.99e9
-omits 'heat or a power limit'
 cause 'different work done slower' us=1200 flop=5e8
 cause 'slower launches, with no counters to tell whether the work changed' us=1200 reason=1
 

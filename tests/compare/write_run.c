@@ -67,6 +67,7 @@ static struct synthetic_row sampled_row(struct words words, uint64_t launches, d
     row.values[COUNTER_GLOBAL_BYTES] = row.values[COUNTER_L1_BYTES] = bytes;
     row.values[COUNTER_DRAM_READ_BYTES] = number_of(words, "dram", bytes);
     row.values[COUNTER_SM_CLOCK_HZ] = number_of(words, "clock", SM_CLOCK_HZ);
+    row.values[COUNTER_DRAM_CLOCK_HZ] = number_of(words, "dram_clock", DRAM_CLOCK_HZ);
     row.values[COUNTER_DURATION_NS] = 1e3 * number_of(words, "sampled_us", duration_ns / 1e3 + 2);
     return row;
 }
