@@ -9,6 +9,9 @@
 /* A kernel that keeps a unit of the SMs so busy, and DRAM less so, counts its time in cycles. */
 #define SM_BOUND_FRACTION 0.5
 
+/* Real code gets little nearer to a roof. Further off, the idle cycles may be waits for memory. */
+#define FULLY_BUSY_FRACTION 0.8
+
 /* A sample is timed a little differently from the other launches, even at the same clock. */
 #define SAMPLE_ERROR_FRACTION 0.01
 #define SAMPLE_ERROR_NS 2500.0
@@ -24,22 +27,22 @@ double pace_clock_hz(const struct kernel *row, enum counter counter)
                                                                                        : NAN;
 }
 
-static bool is_sm_bound(const struct kernel *row)
+static double busiest_sm_unit(const struct roof *roofs)
 {
     static const enum roof_id units[] = {ROOF_L1,     ROOF_FP16,   ROOF_FP32, ROOF_FP64,
                                          ROOF_TENSOR, ROOF_SHARED, ROOF_ISSUE};
-    const struct roof *roofs = row->roofline.roofs;
     double busiest = 0;
 
     for (size_t i = 0; i < COUNT_OF(units); i++)
         busiest = fmax(busiest, roofs[units[i]].fraction);
-    return busiest >= SM_BOUND_FRACTION && !note_applies(row, NOTE_OVERLAPPED) &&
-           busiest > fmax(roofs[ROOF_DRAM].fraction, roofs[ROOF_L2].fraction);
+    return busiest;
 }
 
 struct pace pace_of_row(const struct kernel *row, double launch_ns)
 {
-    double dram_share = fmin(fmax(row->roofline.roofs[ROOF_DRAM].fraction, 0), 1);
+    const struct roof *roofs = row->roofline.roofs;
+    double dram_share = fmin(fmax(roofs[ROOF_DRAM].fraction, 0), 1);
+    double busiest = busiest_sm_unit(roofs);
     double sampled_ns = kernel_counter(row, COUNTER_DURATION_NS);
     struct pace pace = {
         .sampled_hz = pace_clock_hz(row, COUNTER_SM_CLOCK_HZ),
@@ -49,11 +52,12 @@ struct pace pace_of_row(const struct kernel *row, double launch_ns)
         .most_sm_share = 1 - dram_share,
     };
 
-    if (!is_sm_bound(row))
+    if (busiest < SM_BOUND_FRACTION || busiest < fmax(dram_share, roofs[ROOF_L2].fraction) ||
+        note_applies(row, NOTE_OVERLAPPED))
         return pace;
 
     /* Its traffic may be hidden behind its arithmetic, or add to it. */
-    pace.least_sm_share = 1 - dram_share;
+    pace.least_sm_share = fmin(1 - dram_share, busiest / FULLY_BUSY_FRACTION);
     pace.most_sm_share = 1;
     pace.sustained_hz = pace.sampled_hz;
     if (fabs(launch_ns - sampled_ns) > SAMPLE_ERROR_FRACTION * launch_ns + SAMPLE_ERROR_NS)

@@ -62,6 +62,11 @@ base "${waiting[@]}" $slow
 is unclear "${waiting[@]}"
 is slower "${waiting[@]}" $slow us=1050
 
+# At 55% of its roof, a kernel may gain cycles from a lower clock, and lose as many to the build.
+base "${arithmetic[@]}" flop=3.7e10
+is same "${arithmetic[@]}" flop=3.7e10 clock=1.9e9 us=1052
+is unclear "${arithmetic[@]}" flop=3.7e10 $slow us=1250
+
 # A kernel with no sample has its neighbours' clock.
 base "${arithmetic[@]/=a/=b}" kernel=a reason=18
 is unclear "${arithmetic[@]/=a/=b}" $slow us=1250 kernel=a reason=18 us=1250
