@@ -1,6 +1,7 @@
 #include "preload/host/message.h"
 
 #include "preload/host/common.h"
+#include "preload/host/descriptors.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -55,7 +56,12 @@ void message_warn(const char *format, ...)
         if ((unsigned char)line[length] < ' ' || (unsigned char)line[length] >= 0x7f)
             line[length] = '?';
     line[length] = '\n';
-    write_quietly(STDERR_FILENO, line, length + 1);
+
+    int stream = descriptors_copy_stderr();
+    if (stream >= 0) {
+        write_quietly(stream, line, length + 1);
+        close(stream);
+    }
 }
 
 static const struct {

@@ -1,5 +1,6 @@
 #include "preload/host/process.h"
 
+#include "preload/host/descriptors.h"
 #include "preload/interpose/dlsym.h"
 #include "preload/shared/profile_format.h"
 
@@ -29,6 +30,7 @@ void process_note_start(void)
 
     if (*start_folder)
         return;
+    descriptors_note_start();
     if (!getcwd(start_folder, sizeof start_folder))
         memcpy(start_folder, ".", 2);
     if (!dladdr(library_path, &library) || !realpath(library.dli_fname, library_path))

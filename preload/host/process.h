@@ -22,7 +22,7 @@ struct process_use {
 
 extern struct process_use process_use;
 
-/* Notes what the program may change later: its working folder, and the library's own path. */
+/* Notes what the program may change later: its stderr, its working folder, the library's path. */
 void process_note_start(void);
 const char *process_start_folder(void);
 const char *process_library_path(void);

@@ -1,6 +1,7 @@
 #include "preload/output/reporter.h"
 
 #include "preload/host/config.h"
+#include "preload/host/descriptors.h"
 #include "preload/host/message.h"
 #include "preload/host/process.h"
 
@@ -45,6 +46,15 @@ static char **reporter_environment(void)
     return copy;
 }
 
+/* The reporter gets none of the program's files as its own 0 to 2; -1 stands for /dev/null. */
+static void give(posix_spawn_file_actions_t *actions, int descriptor, int number)
+{
+    if (descriptor >= 0)
+        posix_spawn_file_actions_adddup2(actions, descriptor, number);
+    else
+        posix_spawn_file_actions_addopen(actions, number, "/dev/null", O_RDWR, 0);
+}
+
 static int spawn(pid_t *child, const char *const *arguments, int input)
 {
     posix_spawn_file_actions_t actions;
@@ -52,13 +62,16 @@ static int spawn(pid_t *child, const char *const *arguments, int input)
 
     if (!environment)
         return ENOMEM;
+    int messages = descriptors_copy_stderr();
     posix_spawn_file_actions_init(&actions);
-    if (input >= 0)
-        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    give(&actions, input, STDIN_FILENO);
+    give(&actions, -1, STDOUT_FILENO);
+    give(&actions, messages, STDERR_FILENO);
     int error =
         posix_spawnp(child, arguments[0], &actions, NULL, (char *const *)arguments, environment);
     posix_spawn_file_actions_destroy(&actions);
+    if (messages >= 0)
+        close(messages);
     free(environment);
     return error;
 }
@@ -84,7 +97,7 @@ void reporter_run(const char *path, const struct profile_builder *profile)
     sigset_t child_ended;
     pid_t child;
 
-    if (!path && (quiet || pipe2(ends, O_CLOEXEC) != 0))
+    if (!path && (quiet || descriptors_pipe(ends) != 0))
         return;
     find_reporter(program);
     /* The program's own handler is not to hear of this child. It is exiting, so this stays. */

@@ -1,11 +1,13 @@
 #include "preload/output/store.h"
 
+#include "preload/host/clock.h"
 #include "preload/host/config.h"
+#include "preload/host/descriptors.h"
 #include "preload/host/message.h"
 #include "preload/host/process.h"
 
 #include <errno.h>
-#include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,17 +20,23 @@ enum {
     NAME_BYTES = 160
 };
 
-static char folder[PATH_MAX - NAME_BYTES];
-static char path[PATH_MAX];
-static char temporary[PATH_MAX];
+static struct {
+    char folder[PATH_MAX - 2 * NAME_BYTES];
+    char stem[PATH_MAX - NAME_BYTES]; /* The path without its suffix. */
+    char path[PATH_MAX];
+    char temporary[PATH_MAX];
+    bool is_claimed;
+    bool has_warned;
+} store;
 
 static bool make_folder(void)
 {
     const char *start = config.output[0] == '/' ? "" : process_start_folder();
+    char *folder = store.folder;
     bool at_root = !*start || strcmp(start, "/") == 0;
 
-    if (snprintf(folder, sizeof folder, "%s%s%s", start, at_root ? "" : "/", config.output) >=
-        (int)sizeof folder) {
+    if (snprintf(folder, sizeof store.folder, "%s%s%s", start, at_root ? "" : "/", config.output) >=
+        (int)sizeof store.folder) {
         errno = ENAMETOOLONG;
         return false;
     }
@@ -54,66 +62,81 @@ static void name_files(unsigned attempt)
         snprintf(rank_part, sizeof rank_part, "-rank%u", rank.rank);
     if (attempt > 1)
         snprintf(attempt_part, sizeof attempt_part, "-%u", attempt);
-    snprintf(path, sizeof path, "%s/%s-%d%s%s" PROFILE_SUFFIX, folder, host, getpid(), rank_part,
+    snprintf(store.stem, sizeof store.stem, "%s/%s-%d%s%s", store.folder, host, getpid(), rank_part,
              attempt_part);
-    snprintf(temporary, sizeof temporary, "%s/%s-%d%s%s.tmp", folder, host, getpid(), rank_part,
-             attempt_part);
+    snprintf(store.path, sizeof store.path, "%s" PROFILE_SUFFIX, store.stem);
+    snprintf(store.temporary, sizeof store.temporary, "%s.tmp", store.stem);
 }
 
-static int create_temporary(void)
+/* Reports that have outlived their profile must not pass for this one's. */
+static bool is_name_taken(void)
 {
-    return open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    static const char *const suffixes[] = {PROFILE_SUFFIX, ".txt", ".json", ".html"};
+    char path[PATH_MAX];
+    struct stat status;
+
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        snprintf(path, sizeof path, "%s%s", store.stem, suffixes[i]);
+        if (lstat(path, &status) == 0)
+            return true;
+    }
+    return false;
 }
 
 /*
  * Containers repeat host names and pids, and exec keeps both. Whoever holds a name's temporary file
- * and finds no profile under that name has the name.
+ * and finds nothing under that name has the name.
  */
 static int claim_name(void)
 {
     for (unsigned attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
         name_files(attempt);
-        if (access(path, F_OK) == 0)
+        if (is_name_taken())
             continue;
-        int file = create_temporary();
-        if (file < 0 ? errno != EEXIST : access(path, F_OK) != 0)
+        int file = descriptors_create(store.temporary);
+        if (file < 0 ? errno != EEXIST : !is_name_taken())
             return file;
         if (file >= 0) {
             close(file);
-            unlink(temporary);
+            unlink(store.temporary);
         }
     }
     errno = EEXIST;
     return -1;
 }
 
+/* Its name is new each time, so that nothing in the folder can stand in the way. */
+static int create_temporary(void)
+{
+    snprintf(store.temporary, sizeof store.temporary, "%s.%" PRIx64 ".tmp", store.stem,
+             clock_now_ns());
+    return descriptors_create(store.temporary);
+}
+
 static bool replace_file(const struct profile_builder *profile)
 {
-    static bool claimed;
-    int file = !make_folder() ? -1 : claimed ? create_temporary() : claim_name();
+    int file = !make_folder() ? -1 : store.is_claimed ? create_temporary() : claim_name();
 
     if (file < 0)
         return false;
     bool written = write_quietly(file, profile->bytes, profile->size);
     int cause = errno;
-    if (close(file) == 0 && written && rename(temporary, path) == 0)
-        return claimed = true;
+    if (close(file) == 0 && written && rename(store.temporary, store.path) == 0)
+        return store.is_claimed = true;
     cause = written ? errno : cause;
-    unlink(temporary);
+    unlink(store.temporary);
     errno = cause;
     return false;
 }
 
 const char *store_save(const struct profile_builder *profile)
 {
-    static bool warned;
-
     if (replace_file(profile))
-        return path;
-    if (!warned)
+        return store.path;
+    if (!store.has_warned)
         message_warn("cannot write the profile in '%.400s': %s. Set ROOFPROBE_OUTPUT to a writable "
                      "folder with free space.",
-                     folder, strerror(errno));
-    warned = true;
+                     store.folder, strerror(errno));
+    store.has_warned = true;
     return NULL;
 }

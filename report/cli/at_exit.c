@@ -4,6 +4,7 @@
 #include "report/profile/paths.h"
 #include "report/render/format.h"
 #include "report/render/overview.h"
+#include "report/util/files.h"
 #include "report/util/memory.h"
 #include "report/util/text.h"
 
@@ -20,6 +21,18 @@ static char *stem_of(const char *path)
     return memory_checked(strndup(path, length));
 }
 
+struct rendering {
+    renderer *render;
+    const struct report *report;
+};
+
+static void write_rendering(const void *subject, FILE *stream)
+{
+    const struct rendering *rendering = subject;
+
+    rendering->render(rendering->report, stream);
+}
+
 /* Returns the suffixes of those that were written, or NULL. */
 static char *write_reports(const struct report *report, const char *stem)
 {
@@ -32,7 +45,8 @@ static char *write_reports(const struct report *report, const char *stem)
             continue;
 
         char *path = text_format("%s%s", stem, format->suffix);
-        if (format_write_file(format->render, report, path) < 0)
+        if (files_replace_with(path, write_rendering, &(struct rendering){format->render, report}) <
+            0)
             result = error_set(&error, "cannot write %s: %s. 'roofprobe report' can make it later.",
                                path, strerror(errno));
         else

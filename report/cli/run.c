@@ -145,7 +145,9 @@ static int preload(char *library, struct error *error)
         return 0;
     }
 
-    int folder = open(library, O_PATH | O_DIRECTORY);
+    /* The copy is above 2, as the program must find closed what was closed. */
+    int opened = open(library, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int folder = opened < 0 ? -1 : fcntl(opened, F_DUPFD, STDERR_FILENO + 1);
     if (folder < 0)
         return error_set(error, "cannot open %s: %s.", library, strerror(errno));
 

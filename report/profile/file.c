@@ -1,4 +1,6 @@
+#include "report/profile/paths.h"
 #include "report/profile/profile.h"
+#include "report/util/files.h"
 #include "report/util/memory.h"
 
 #include <errno.h>
@@ -48,10 +50,15 @@ static int read_stream(struct profile *profile, FILE *stream, struct error *erro
 int profile_read(struct profile *profile, const char *path, struct error *error)
 {
     bool is_input = strcmp(path, "-") == 0;
-    FILE *stream = is_input ? stdin : fopen(path, "rbe");
+    /* A profile's name may come from a shared folder. Any other was typed, and may be a pipe's. */
+    FILE *stream = is_input                ? stdin
+                   : path_is_profile(path) ? files_open_regular(path)
+                                           : fopen(path, "rbe");
     struct error cause;
 
     *profile = (struct profile){0};
+    if (!stream && errno == ENODEV)
+        return error_set(error, "%s is not a regular file. Name a profile or its folder.", path);
     if (!stream)
         return error_set(error, "cannot open %s: %s.", path, strerror(errno));
 

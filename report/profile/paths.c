@@ -43,8 +43,7 @@ static void add_file(struct path_list *list, struct map *seen, char *path)
 
 static int is_profile_entry(const struct dirent *entry)
 {
-    /* Opening a pipe would wait for ever. */
-    return entry->d_type != DT_DIR && entry->d_type != DT_FIFO && path_is_profile(entry->d_name);
+    return path_is_profile(entry->d_name);
 }
 
 static int add_folder(struct path_list *list, struct map *seen, const char *folder,
@@ -53,15 +52,23 @@ static int add_folder(struct path_list *list, struct map *seen, const char *fold
     struct dirent **entries;
     int count = scandir(folder, &entries, is_profile_entry, versionsort);
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    size_t found = 0;
 
     if (count < 0)
         return error_set(error, "cannot list %s: %s.", folder, strerror(errno));
     for (int i = 0; i < count; i++) {
-        add_file(list, seen, text_format("%s%s%s", folder, slash, entries[i]->d_name));
+        char *path = text_format("%s%s%s", folder, slash, entries[i]->d_name);
+        struct stat status;
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+            add_file(list, seen, path);
+            found++;
+        } else {
+            free(path);
+        }
         free(entries[i]);
     }
     free(entries);
-    if (count == 0)
+    if (found == 0)
         return error_set(error,
                          "%s holds no " PROFILE_SUFFIX " file. 'roofprobe run -- ./app' records "
                          "one if the program launches a kernel.",

@@ -13,8 +13,8 @@ struct path_list {
 };
 
 /*
- * A folder stands for the profiles directly in it, in natural order. A file that is named twice is
- * listed once. Returns 0, or -1 with nothing to release.
+ * A folder stands for the profiles directly in it that are regular files, in natural order. A file
+ * that is named twice is listed once. Returns 0, or -1 with nothing to release.
  */
 int path_list_expand(struct path_list *list, char *const *arguments, size_t count,
                      struct error *error);

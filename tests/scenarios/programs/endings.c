@@ -1,6 +1,7 @@
 /* Processes that end badly, fork, or exec. */
 #include "tests/scenarios/programs/scenario.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
@@ -119,6 +120,54 @@ SCENARIO(change_folder)
 {
     CHECK(chdir(arguments[0]));
     work("increment");
+}
+
+/* HOW WHEN: the file "data" becomes descriptor 2, by close or by dup2, before or after CUDA starts.
+ */
+SCENARIO(data_on_descriptor_2)
+{
+    if (strcmp(arguments[1], "after") == 0)
+        work("increment");
+    if (strcmp(arguments[0], "close") == 0)
+        close(STDERR_FILENO);
+
+    int file = open("data", O_WRONLY | O_CREAT | O_APPEND, 0666);
+    CHECK(dup2(file, STDERR_FILENO) != STDERR_FILENO);
+    CHECK(write(file, "data\n", 5) != 5);
+    work("triple");
+}
+
+/* Descriptor 2 is another file while CUDA starts, as under a test runner that captures output. */
+SCENARIO(stderr_put_back)
+{
+    int saved = dup(STDERR_FILENO);
+
+    CHECK(dup2(open("data", O_WRONLY | O_CREAT, 0666), STDERR_FILENO) != STDERR_FILENO);
+    work("increment");
+    CHECK(dup2(saved, STDERR_FILENO) != STDERR_FILENO);
+}
+
+static void *write_to_closed_descriptors(void *unused)
+{
+    for (int i = 0;; i++)
+        if (write(i % 3, "noise", 5) >= 0)
+            _exit(9);
+    return unused;
+}
+
+/* One thread goes on printing after 0 to 2 were closed, while the profile is saved many times. */
+SCENARIO(print_to_closed_descriptors)
+{
+    pthread_t thread;
+
+    gpu = gpu_open(0);
+    for (int i = 0; i <= STDERR_FILENO; i++)
+        close(i);
+    CHECK(pthread_create(&thread, NULL, write_to_closed_descriptors, NULL));
+    for (int i = 0; i < ROUNDS; i++) {
+        launch_many(gpu, "increment", 1, LARGE);
+        sleep_ms(20);
+    }
 }
 
 static void complain(int signal_number)
