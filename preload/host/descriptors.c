@@ -32,7 +32,7 @@ static bool is_first_stderr(int descriptor)
            status.st_dev == first_stderr.device && status.st_ino == first_stderr.inode;
 }
 
-int descriptors_copy_stderr(void)
+int descriptors_take_stderr(void)
 {
     /* Closing a copy of the program's own file would release the program's locks on it. */
     if (!is_first_stderr(STDERR_FILENO))
@@ -40,10 +40,18 @@ int descriptors_copy_stderr(void)
 
     /* Another thread can replace descriptor 2 at any moment, but not the copy. */
     int copy = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (copy < 0 || is_first_stderr(copy))
+    if (copy < 0)
+        return errno == EMFILE ? STDERR_FILENO : -1;
+    if (is_first_stderr(copy))
         return copy;
     close(copy);
     return -1;
+}
+
+void descriptors_release_stderr(int descriptor)
+{
+    if (descriptor > STDERR_FILENO)
+        close(descriptor);
 }
 
 /* Fills the closed ones among 0 to 2 with descriptors that still refuse reads and writes. */

@@ -8,8 +8,9 @@
 /* Notes which file standard error is, before the program can change that. */
 void descriptors_note_start(void);
 
-/* A copy of descriptor 2 for the caller to close, or -1 if that is no longer the same file. */
-int descriptors_copy_stderr(void);
+/* A descriptor of standard error, or -1 if descriptor 2 is no longer that file. */
+int descriptors_take_stderr(void);
+void descriptors_release_stderr(int descriptor);
 
 /* These give close-on-exec descriptors above 2, or return -1 with errno set. */
 int descriptors_create(const char *path); /* It fails if anything has that name, even a link. */

@@ -57,11 +57,10 @@ void message_warn(const char *format, ...)
             line[length] = '?';
     line[length] = '\n';
 
-    int stream = descriptors_copy_stderr();
-    if (stream >= 0) {
+    int stream = descriptors_take_stderr();
+    if (stream >= 0)
         write_quietly(stream, line, length + 1);
-        close(stream);
-    }
+    descriptors_release_stderr(stream);
 }
 
 static const struct {

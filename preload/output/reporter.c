@@ -62,7 +62,7 @@ static int spawn(pid_t *child, const char *const *arguments, int input)
 
     if (!environment)
         return ENOMEM;
-    int messages = descriptors_copy_stderr();
+    int messages = descriptors_take_stderr();
     posix_spawn_file_actions_init(&actions);
     give(&actions, input, STDIN_FILENO);
     give(&actions, -1, STDOUT_FILENO);
@@ -70,8 +70,7 @@ static int spawn(pid_t *child, const char *const *arguments, int input)
     int error =
         posix_spawnp(child, arguments[0], &actions, NULL, (char *const *)arguments, environment);
     posix_spawn_file_actions_destroy(&actions);
-    if (messages >= 0)
-        close(messages);
+    descriptors_release_stderr(messages);
     free(environment);
     return error;
 }

@@ -39,6 +39,11 @@ class Descriptors(ScenarioTest):
         run = self.compare(command, warnings=1, ROOFPROBE_OUTPUT="/dev/null/out")
         self.assertIn("increment", run.stderr)
 
+    def test_a_program_with_no_descriptor_left_still_gets_the_warning(self):
+        command = ["sh", "-c", 'ulimit -n 64 && exec "$@"', "sh", *scenario("no_descriptor_left")]
+        run = self.compare(command, warnings=1, FAKE_CUDA_TRUTH=None)
+        self.assertIn("Too many open files", run.warnings[0])
+
     def test_the_shells_redirection_gets_the_summary(self):
         run = self.compare(with_redirection("2>log", scenario("two_phases", 0)))
         self.assertIn("increment", (run.folder / "log").read_text())

@@ -1,6 +1,7 @@
 /* Processes that end badly, fork, or exec. */
 #include "tests/scenarios/programs/scenario.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
@@ -147,6 +148,13 @@ SCENARIO(stderr_put_back)
     CHECK(dup2(saved, STDERR_FILENO) != STDERR_FILENO);
 }
 
+SCENARIO(no_descriptor_left)
+{
+    work("increment");
+    while (dup(STDOUT_FILENO) >= 0)
+        continue;
+}
+
 static void *write_to_closed_descriptors(void *unused)
 {
     for (int i = 0;; i++)
@@ -168,6 +176,13 @@ SCENARIO(print_to_closed_descriptors)
         launch_many(gpu, "increment", 1, LARGE);
         sleep_ms(20);
     }
+}
+
+/* As setproctitle() does, it writes its title, the first argument, over its own name. */
+SCENARIO(set_title)
+{
+    memmove(program_invocation_name, arguments[0], strlen(arguments[0]) + 1);
+    work("increment");
 }
 
 static void complain(int signal_number)
