@@ -21,6 +21,7 @@ _roofprobe_values() {
     compare:--format) echo text markdown html junit json ;;
     history:--format) echo text markdown html json ;;
     inspect:--format) echo text json ;;
+    *:--run) echo last all ;;
     *:--group) echo shape name ;;
     *:--sort) echo time median launches flop bandwidth intensity name roof ;;
     *:--roof) echo theoretical measured ;;

@@ -2,6 +2,7 @@
 
 #include "preload/host/common.h"
 #include "preload/host/message.h"
+#include "preload/shared/places.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 #define PREFIX "ROOFPROBE_"
+#define KNOWN_HOME "; after ~ must come a / or the name of a user"
 
 struct config config;
 
@@ -28,6 +30,29 @@ static bool parse_text(const char *value, const struct variable *variable)
     if (copy)
         *(const char **)variable->field = copy;
     return copy != NULL;
+}
+
+static bool parse_path(const char *value, const struct variable *variable)
+{
+    char *path = places_expand(value);
+
+    if (path)
+        *(const char **)variable->field = path;
+    return path != NULL;
+}
+
+/* --run could not choose a run of these names. */
+static bool parse_run_id(const char *value, const struct variable *variable)
+{
+    return strcmp(value, "last") != 0 && strcmp(value, "all") != 0 && parse_text(value, variable);
+}
+
+/* For a variable that is read where it is needed. */
+static bool parse_nothing(const char *value, const struct variable *variable)
+{
+    (void)value;
+    (void)variable;
+    return true;
 }
 
 static bool parse_mode(const char *value, const struct variable *variable)
@@ -85,10 +110,13 @@ static bool parse_pattern(const char *value, const struct variable *variable)
 
 static const struct variable variables[] = {
     {"MODE", parse_mode, &config.mode, "roofline, time, detail or off", {0}},
-    {"OUTPUT", parse_text, &config.output, "a folder", {0}},
+    {"OUTPUT", parse_path, &config.output, "a folder" KNOWN_HOME, {0}},
     {"LABEL", parse_text, &config.label, "text", {0}},
-    {"CUPTI", parse_text, &config.cupti, "a path", {0}},
-    {"CALIBRATION", parse_text, &config.calibration, "a folder", {0}},
+    {"RUN_ID", parse_run_id, &config.run_id, "a name other than last or all", {0}},
+    {"PARENT_RUN", parse_nothing, NULL, NULL, {0}},
+    {"COMMAND", parse_switch, &config.whole_command, "short or full", {"short", "full"}},
+    {"CUPTI", parse_path, &config.cupti, "a path" KNOWN_HOME, {0}},
+    {"CALIBRATION", parse_path, &config.calibration, "a folder" KNOWN_HOME, {0}},
     {"KERNELS", parse_pattern, &config.kernels, "a POSIX extended regular expression", {0}},
     {"SKIP", parse_pattern, &config.skip, "a POSIX extended regular expression", {0}},
     {"QUIET", parse_switch, &config.quiet, "0 or 1", {"0", "1"}},
@@ -135,7 +163,7 @@ static void load_variable(const char *name, size_t length, const char *value)
 
 void config_load(void)
 {
-    config = (struct config){.output = "roofprobe-out",
+    config = (struct config){.output = PLACES_DEFAULT_OUTPUT,
                              .overhead_percent = 1,
                              .replay_budget_seconds = -1,
                              .watchdog_seconds = 10};
@@ -147,4 +175,6 @@ void config_load(void)
         if (name[length])
             load_variable(name, length, name + length + 1);
     }
+    if (!config.calibration)
+        config.calibration = places_default_calibration();
 }

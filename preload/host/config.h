@@ -11,11 +11,13 @@ struct config {
     enum profile_mode mode;
     const char *output;
     const char *label;
+    const char *run_id;
     const char *cupti;
-    const char *calibration;
-    regex_t *kernels; /* NULL: every kernel. */
+    const char *calibration; /* NULL without a home folder. */
+    regex_t *kernels;        /* NULL: every kernel. */
     regex_t *skip;
     bool quiet;
+    bool whole_command;
     bool cold_cache;
     bool time_all;
     bool start_by_api;

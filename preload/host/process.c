@@ -2,7 +2,6 @@
 
 #include "preload/host/descriptors.h"
 #include "preload/interpose/dlsym.h"
-#include "preload/shared/profile_format.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -22,7 +21,7 @@ struct process_use process_use;
 
 static char start_folder[PATH_MAX];
 static char library_path[PATH_MAX];
-static struct process_rank rank = {.rank = PROFILE_NONE};
+static struct launcher_rank rank;
 
 void process_note_start(void)
 {
@@ -47,41 +46,12 @@ const char *process_library_path(void)
     return library_path;
 }
 
-static uint32_t number_in(const char *variable, uint32_t otherwise)
-{
-    const char *value = getenv(variable);
-    char *end;
-
-    if (!value || !*value)
-        return otherwise;
-    unsigned long number = strtoul(value, &end, 10);
-    return *end || number >= PROFILE_NONE ? otherwise : (uint32_t)number;
-}
-
 static void read_rank(void)
 {
-    /* The innermost launcher first: torchrun and mpirun often run inside a Slurm job. */
-    static const struct {
-        const char *rank, *count, *job;
-    } launchers[] = {
-        {"RANK", "WORLD_SIZE", "TORCHELASTIC_RUN_ID"},
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE"},
-        {"PMI_RANK", "PMI_SIZE", "PMI_JOBID"},
-        {"SLURM_PROCID", "SLURM_NTASKS", "SLURM_JOB_ID"},
-    };
-
-    for (size_t i = 0; i < COUNT_OF(launchers); i++) {
-        struct process_rank found = {number_in(launchers[i].rank, PROFILE_NONE),
-                                     number_in(launchers[i].count, 0), getenv(launchers[i].job)};
-        if (found.rank >= found.count)
-            continue;
-        rank = found;
-        rank.job = found.job ? strdup(found.job) : NULL;
-        return;
-    }
+    rank = launcher_rank();
 }
 
-struct process_rank process_rank(void)
+struct launcher_rank process_rank(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 

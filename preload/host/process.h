@@ -3,6 +3,7 @@
 #define ROOFPROBE_PROCESS_H
 
 #include "preload/host/common.h"
+#include "preload/shared/launcher.h"
 
 #include <pthread.h>
 
@@ -27,14 +28,8 @@ void process_note_start(void);
 const char *process_start_folder(void);
 const char *process_library_path(void);
 
-struct process_rank {
-    uint32_t rank; /* PROFILE_NONE without a launcher. */
-    uint32_t count;
-    const char *job;
-};
-
 /* As at the first call, since the worker must not read variables while the program sets some. */
-struct process_rank process_rank(void);
+struct launcher_rank process_rank(void);
 
 /* Whether the program has one thread, leaving out the driver's and the recorder's. */
 bool process_is_single_threaded(void);

@@ -50,7 +50,7 @@ static bool make_folder(void)
 
 static void name_files(unsigned attempt)
 {
-    struct process_rank rank = process_rank();
+    struct launcher_rank rank = process_rank();
     char host[65] = "";
     char rank_part[20] = "";
     char attempt_part[16] = "";

@@ -4,62 +4,62 @@
 #include "preload/cupti/plan.h"
 #include "preload/cupti/tracer.h"
 #include "preload/host/clock.h"
+#include "preload/host/command_line.h"
 #include "preload/host/config.h"
 #include "preload/host/process.h"
 #include "preload/output/write_rows.h"
+#include "preload/shared/run_id.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <unistd.h>
 
-static struct record_run identity;
-static uint64_t started_ns;
-static char host[256];
-static char command[4096];
-
-static void read_command(void)
-{
-    int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-    ssize_t length = file < 0 ? 0 : read(file, command, sizeof command - 1);
-
-    for (ssize_t i = 0; i + 1 < length; i++)
-        if (command[i] == '\0')
-            command[i] = ' ';
-    if (file >= 0)
-        close(file);
-}
+/* What is settled at the first launch. */
+static struct {
+    uint32_t pid;
+    uint32_t driver_version;
+    uint64_t unix_ns;
+    uint64_t clock_ns;
+    char host[256];
+    char *command;
+    struct run_id run_id;
+} start;
 
 void writer_start(void)
 {
+    int saved_errno = errno;
     int driver_version = 0;
 
     driver.version(&driver_version);
-    identity = (struct record_run){.pid = (uint32_t)getpid(),
-                                   .driver_version = (uint32_t)driver_version,
-                                   .started_unix_ns = clock_read_ns(CLOCK_REALTIME)};
-    started_ns = clock_now_ns();
-    gethostname(host, sizeof host - 1);
-    read_command();
+    start.pid = (uint32_t)getpid();
+    start.driver_version = (uint32_t)driver_version;
+    gethostname(start.host, sizeof start.host - 1);
+    start.command = command_line_describe(config.whole_command);
+    start.run_id = run_id_find();
+    start.unix_ns = clock_read_ns(CLOCK_REALTIME);
+    start.clock_ns = clock_now_ns();
+    errno = saved_errno;
 }
 
 static void write_run(struct profile_builder *builder, bool complete)
 {
     struct record_run run = table.run;
-    struct process_rank rank = process_rank();
+    struct launcher_rank rank = process_rank();
 
     run.tracing_ns += bursts_untraced_cost_ns();
     run.flags |= (complete ? RUN_COMPLETE : 0) | (config.cold_cache ? RUN_COLD_CACHE : 0);
     run.mode = config.mode;
-    run.host = profile_builder_string(builder, host);
-    run.command = profile_builder_string(builder, command);
+    run.host = profile_builder_string(builder, start.host);
+    run.command = profile_builder_string(builder, start.command);
     run.label = profile_builder_string(builder, config.label);
     run.job = profile_builder_string(builder, rank.job);
-    run.pid = identity.pid;
+    run.id = profile_builder_string(builder, config.run_id ? config.run_id : start.run_id.text);
+    run.pid = start.pid;
     run.rank = rank.rank;
     run.rank_count = rank.count;
-    run.driver_version = identity.driver_version;
+    run.driver_version = start.driver_version;
     run.cupti_version = cupti.version;
-    run.started_unix_ns = identity.started_unix_ns;
-    run.wall_ns = clock_now_ns() - started_ns;
+    run.started_unix_ns = start.unix_ns;
+    run.wall_ns = clock_now_ns() - start.clock_ns;
     profile_builder_add(builder, RECORD_RUN, &run, sizeof run);
 }
 

@@ -1,4 +1,6 @@
+#include "preload/shared/places.h"
 #include "report/cli/command.h"
+#include "report/cli/typed_paths.h"
 #include "report/model/calibration.h"
 #include "report/util/files.h"
 #include "report/util/install.h"
@@ -36,22 +38,11 @@ static const char help[] =
     "  roofprobe calibrate\n"
     "  roofprobe run -- ./app && roofprobe report roofprobe-out --roof measured\n";
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-
-    return value && *value ? value : NULL;
-}
-
 static char *store_folder(void)
 {
-    if (variable("ROOFPROBE_CALIBRATION"))
-        return text_copy(variable("ROOFPROBE_CALIBRATION"));
-    if (variable("XDG_DATA_HOME"))
-        return text_format("%s/roofprobe/calibration", variable("XDG_DATA_HOME"));
-    if (variable("HOME"))
-        return text_format("%s/.local/share/roofprobe/calibration", variable("HOME"));
-    return NULL;
+    const char *chosen = getenv("ROOFPROBE_CALIBRATION");
+
+    return chosen && *chosen ? text_copy(chosen) : places_default_calibration();
 }
 
 /* Returns the descriptor of the program's output, or -1 with errno set. */
@@ -200,6 +191,8 @@ static int calibrate_run(int argc, char **argv)
     }
     if (optind < argc)
         return command_misused(argv[0], "unexpected argument '%s'", argv[optind]);
+    if (typed_paths_expand_variables() != EXIT_FINE)
+        return EXIT_BAD_INPUT;
 
     char *folder = store_folder();
     if (!folder)

@@ -34,7 +34,8 @@ int command_bad_option(int code, char **argv)
         return command_misused(argv[0], "option '%s' needs a value", word);
     if (optopt && strncmp(word, "--", 2) != 0)
         return command_misused(argv[0], "unknown option '-%c'", optopt);
-    return command_misused(argv[0], "unknown option '%s'", word);
+    /* It may be meant for the profiled program, and its value may be a secret. */
+    return command_misused(argv[0], "unknown option '%.*s'", (int)strcspn(word, "="), word);
 }
 
 int command_compile_pattern(const char *name, const char *option, const char *text,

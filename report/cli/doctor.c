@@ -1,4 +1,5 @@
 #include "report/cli/command.h"
+#include "report/cli/typed_paths.h"
 #include "report/doctor/check.h"
 
 #include <getopt.h>
@@ -26,6 +27,8 @@ static int doctor_run(int argc, char **argv)
         return command_bad_option(code, argv);
     if (optind < argc)
         return command_misused(argv[0], "unexpected argument '%s'", argv[optind]);
+    if (typed_paths_expand_variables() != EXIT_FINE)
+        return EXIT_BAD_INPUT;
 
     check_variables(&checkup);
     check_driver(&checkup);

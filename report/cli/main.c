@@ -1,4 +1,5 @@
 #include "report/cli/command.h"
+#include "report/cli/typed_paths.h"
 
 #include <errno.h>
 #include <stdbool.h>
@@ -38,7 +39,8 @@ static bool is_help(const char *word)
 static int start(const struct command *command, int argc, char **argv)
 {
     /* Later words of "run" may be the profiled program's own. */
-    int last = strcmp(command->name, "run") == 0 ? 1 : argc - 1;
+    bool is_run = command == &run_command;
+    int last = is_run ? 1 : argc - 1;
 
     for (int i = 1; i <= last && i < argc && strcmp(argv[i], "--") != 0; i++) {
         if (is_help(argv[i])) {
@@ -46,6 +48,8 @@ static int start(const struct command *command, int argc, char **argv)
             return EXIT_FINE;
         }
     }
+    if (!is_run)
+        typed_paths_expand_words(argc, argv);
     return command->run(argc, argv);
 }
 

@@ -7,7 +7,8 @@
 
 static const char help[] =
     "Usage: roofprobe report PATH... [options]\n\n"
-    "Reports on profiles, or on folders of them. Several are merged, as the ranks of one job.\n\n"
+    "Reports on the last run in a folder, with all its processes merged. Profiles that are named\n"
+    "one by one are all merged.\n\n"
     "Options:\n"
     "  --format FORMAT    text, json, html, svg, csv, markdown, bencher or github-benchmark;\n"
     "                     by default what -o's suffix says, or text\n"

@@ -1,4 +1,10 @@
+#include "preload/shared/launcher.h"
+#include "preload/shared/places.h"
+#include "preload/shared/profile_format.h"
+#include "preload/shared/run_id.h"
 #include "report/cli/command.h"
+#include "report/cli/run_choice.h"
+#include "report/cli/typed_paths.h"
 #include "report/util/install.h"
 #include "report/util/memory.h"
 #include "report/util/text.h"
@@ -31,6 +37,9 @@ static const char help[] =
     "  --skip REGEX             ROOFPROBE_SKIP: these get none\n"
     "  --quiet                  ROOFPROBE_QUIET=1: no summary\n"
     "  --label TEXT             ROOFPROBE_LABEL: a name for the run, such as the commit\n"
+    "  --run-id ID              ROOFPROBE_RUN_ID: processes with the same ID are one run\n"
+    "  --full-command           ROOFPROBE_COMMAND=full: record the arguments too, secrets "
+    "included\n"
     "  --delay SECONDS          ROOFPROBE_DELAY: leave out the start of the run\n"
     "  --profiler-api           ROOFPROBE_START=api: wait for cudaProfilerStart()\n"
     "  --cold-cache             ROOFPROBE_CACHE=cold: empty L2 before each sample\n"
@@ -65,6 +74,13 @@ static int check_pattern(const char *option, const char *value)
     return EXIT_FINE;
 }
 
+static int check_run_id(const char *option, const char *value)
+{
+    if (strcmp(value, "last") != 0 && strcmp(value, "all") != 0)
+        return EXIT_FINE;
+    return command_misused("run", "%s needs a name other than last or all", option);
+}
+
 static int check_amount(const char *option, const char *value)
 {
     char *end;
@@ -87,6 +103,8 @@ static const struct setting {
     {"--skip", "ROOFPROBE_SKIP", NULL, check_pattern},
     {"--quiet", "ROOFPROBE_QUIET", "1", NULL},
     {"--label", "ROOFPROBE_LABEL", NULL, NULL},
+    {"--run-id", "ROOFPROBE_RUN_ID", NULL, check_run_id},
+    {"--full-command", "ROOFPROBE_COMMAND", "full", NULL},
     {"--delay", "ROOFPROBE_DELAY", NULL, check_amount},
     {"--profiler-api", "ROOFPROBE_START", "api", NULL},
     {"--cold-cache", "ROOFPROBE_CACHE", "cold", NULL},
@@ -157,6 +175,33 @@ static int preload(char *library, struct error *error)
     return 0;
 }
 
+static void begin_run(void)
+{
+    const char *mode = getenv("ROOFPROBE_MODE");
+    const char *folder = getenv("ROOFPROBE_OUTPUT");
+    uint32_t rank = launcher_rank().rank;
+
+    setenv(RUN_ID_INHERITED, run_id_begin().text, 1);
+    if ((rank == 0 || rank == PROFILE_NONE) && !(mode && strcasecmp(mode, "off") == 0))
+        run_choice_note_start(folder && *folder ? folder : PLACES_DEFAULT_OUTPUT);
+}
+
+/* A variable's setting or a whole quoted command in the program's place may hold a secret. */
+static int fail_to_run(const char *program)
+{
+    int status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUNNABLE;
+    int shown = (int)strcspn(program, status == EXIT_NOT_FOUND ? "= \t\n" : "");
+    const char *remedy = strchr(program, '/') ? "" : " A program in this folder needs ./ in front.";
+    struct error error;
+
+    if (program[shown])
+        remedy = " Set variables before 'roofprobe', and give each argument as a word of its own.";
+    error_set(&error, "cannot run %.*s%s: %s.%s", shown, program, program[shown] ? "..." : "",
+              strerror(errno), remedy);
+    error_print(&error);
+    return status;
+}
+
 static int run_run(int argc, char **argv)
 {
     struct error error;
@@ -165,6 +210,8 @@ static int run_run(int argc, char **argv)
         return EXIT_BAD_INPUT;
     if (optind == argc)
         return command_misused(argv[0], "name a program to run");
+    if (typed_paths_expand_variables() != EXIT_FINE)
+        return EXIT_BAD_INPUT;
 
     char *library = install_find("lib/" LIBRARY, &error);
     int result = library ? preload(library, &error) : -1;
@@ -172,12 +219,9 @@ static int run_run(int argc, char **argv)
     if (result < 0)
         return command_fail(&error);
 
+    begin_run();
     execvp(argv[optind], argv + optind);
-    int status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUNNABLE;
-    error_set(&error, "cannot run %s: %s.%s", argv[optind], strerror(errno),
-              strchr(argv[optind], '/') ? "" : " A program in this folder needs ./ in front.");
-    error_print(&error);
-    return status;
+    return fail_to_run(argv[optind]);
 }
 
 const struct command run_command = {

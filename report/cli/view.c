@@ -1,6 +1,7 @@
 #include "report/cli/view.h"
 
 #include "report/cli/command.h"
+#include "report/cli/run_choice.h"
 #include "report/profile/paths.h"
 
 #include <errno.h>
@@ -12,6 +13,9 @@ int view_parse_option(struct view *view, int code, char **argv)
     unsigned long top;
 
     switch (code) {
+    case 'R':
+        view->run = optarg;
+        return EXIT_FINE;
     case 'k':
         view->pattern = optarg;
         return EXIT_FINE;
@@ -60,7 +64,7 @@ static int show_selected(const struct view *view, const regex_t *pattern, render
     struct report report;
     struct error error;
 
-    if (report_load(&report, paths, count, view->roof_kind, &error) < 0)
+    if (run_choice_load(&report, paths, count, view->run, view->roof_kind, &error) < 0)
         return command_fail(&error);
     selection.pattern = pattern;
     report_select(&report, &selection);

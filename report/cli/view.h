@@ -8,12 +8,14 @@
 
 #define VIEW_OPTIONS                                                                               \
     {"kernel", required_argument, NULL, 'k'}, {"sort", required_argument, NULL, 's'},              \
-        {"top", required_argument, NULL, 't'}, {"roof", required_argument, NULL, 'r'},             \
+        {"run", required_argument, NULL, 'R'}, {"top", required_argument, NULL, 't'},              \
+        {"roof", required_argument, NULL, 'r'},                                                    \
     {                                                                                              \
         "output", required_argument, NULL, 'o'                                                     \
     }
 
 #define VIEW_HELP                                                                                  \
+    "  --run RUN          which run of a folder: last (the default), all, or an id\n"              \
     "  --kernel REGEX     only kernels whose short, full or mangled name matches\n"                \
     "  --sort KEY         time (the default), median, launches, flop, bandwidth, intensity,\n"     \
     "                     name, or roof (furthest from its roof first)\n"                          \
@@ -22,6 +24,7 @@
     "  -o, --output FILE  write to FILE instead of standard output\n"
 
 struct view {
+    const char *run; /* NULL for the default. */
     const char *pattern;
     struct selection selection;
     enum roof_kind roof_kind;

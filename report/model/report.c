@@ -53,6 +53,7 @@ void report_release(struct report *report)
         range_free(report->ranges[i]);
     for (size_t i = 0; i < report->process_count; i++)
         free(report->processes[i].host);
+    free(report->run.id);
     free(report->run.command);
     free(report->run.label);
     free(report->run.job);

@@ -24,6 +24,7 @@ enum {
 
 /* Texts and versions are the first profile's; counts and times are summed over all. */
 struct run {
+    char *id; /* NULL unless all the profiles have the same. */
     char *command;
     char *label;
     char *job;
@@ -33,7 +34,7 @@ struct run {
     uint32_t cupti_version;
     uint32_t timing_reason;
     uint32_t rank_count;      /* What the launcher announced, or 0. */
-    bool is_mixed;            /* The profiles are of different commands or labels. */
+    bool is_mixed;            /* The profiles are of different runs, commands or labels. */
     uint64_t started_unix_ns; /* The earliest. */
     double wall_ns;
     double traced_launches;

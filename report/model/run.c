@@ -30,6 +30,7 @@ static struct run run_begin(const struct profile *profile)
     const struct record_run *record = &profile->run;
 
     return (struct run){
+        .id = label_or_null(profile, record->id),
         .command = label_or_null(profile, record->command),
         .label = label_or_null(profile, record->label),
         .job = label_or_null(profile, record->job),
@@ -71,8 +72,14 @@ struct process *run_add(struct report *report, const struct profile *profile)
 
     if (report->process_count == 0)
         *run = run_begin(profile);
-    if (differs(run->command, profile, record->command) ||
-        differs(run->label, profile, record->label))
+    if (differs(run->id, profile, record->id)) {
+        free(run->id);
+        run->id = NULL;
+        run->is_mixed = true;
+    }
+    /* One run may have several programs. Without an id, only the command tells runs apart. */
+    if (differs(run->label, profile, record->label) ||
+        (!run->id && differs(run->command, profile, record->command)))
         run->is_mixed = true;
     run_count(run, record);
 

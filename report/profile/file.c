@@ -1,5 +1,6 @@
 #include "report/profile/paths.h"
 #include "report/profile/profile.h"
+#include "report/profile/records.h"
 #include "report/util/files.h"
 #include "report/util/memory.h"
 
@@ -68,4 +69,46 @@ int profile_read(struct profile *profile, const char *path, struct error *error)
     if (result < 0)
         return error_set(error, "%s: %s", is_input ? "standard input" : path, cause.message);
     return 0;
+}
+
+/* The size of the records up to the end of the run's, or 0 if it is not within the bytes. */
+static size_t bytes_through_run(const uint8_t *bytes, size_t size_bytes)
+{
+    struct record_header header;
+
+    for (size_t at = 0; at + sizeof header <= size_bytes;) {
+        memcpy(&header, bytes + at, sizeof header);
+        at += sizeof header + header.bytes;
+        if (header.type == RECORD_RUN)
+            return at <= size_bytes ? at : 0;
+    }
+    return 0;
+}
+
+/* The recorder writes the run first. Any other file is read whole, which also names its fault. */
+int profile_read_run(struct profile *profile, const char *path, struct error *error)
+{
+    FILE *stream = files_open_regular(path);
+    struct profile_header header;
+    uint8_t start[8192];
+
+    *profile = (struct profile){0};
+    if (!stream && (errno == ENODEV || strcmp(path, "-") == 0))
+        return error_set(error, "%s is not a regular file, which --run needs. Save it first.",
+                         path);
+    if (!stream)
+        return profile_read(profile, path, error);
+
+    size_t size_bytes = fread(start, 1, sizeof start, stream);
+    fclose(stream);
+    if (profile_check_header(start, size_bytes, &header, error) == 0) {
+        const uint8_t *body = start + sizeof header;
+        struct payload records = {body, bytes_through_run(body, size_bytes - sizeof header)};
+        /* Nothing may point into these bytes once they are gone. */
+        if (records_read(profile, records, error) == 0 && profile->device_count == 0 &&
+            profile->cubin_count == 0)
+            return 0;
+        profile_release(profile);
+    }
+    return profile_read(profile, path, error);
 }

@@ -1,6 +1,7 @@
 #include "report/profile/paths.h"
 
 #include "preload/shared/profile_format.h"
+#include "report/util/files.h"
 #include "report/util/map.h"
 #include "report/util/memory.h"
 #include "report/util/text.h"
@@ -80,12 +81,11 @@ int path_list_expand(struct path_list *list, char *const *arguments, size_t coun
                      struct error *error)
 {
     struct map seen = {0};
-    struct stat status;
     int result = 0;
 
     *list = (struct path_list){0};
     for (size_t i = 0; result == 0 && i < count; i++) {
-        if (stat(arguments[i], &status) == 0 && S_ISDIR(status.st_mode))
+        if (files_is_folder(arguments[i]))
             result = add_folder(list, &seen, arguments[i], error);
         else
             add_file(list, &seen, text_copy(arguments[i]));

@@ -60,6 +60,8 @@ struct profile {
 
 /* Each returns 0, or -1 with nothing to release. The path "-" is standard input. */
 int profile_read(struct profile *profile, const char *path, struct error *error);
+/* Of a regular file, only the run and the strings that it names are sure to be there afterwards. */
+int profile_read_run(struct profile *profile, const char *path, struct error *error);
 /* Borrows the bytes. */
 int profile_parse(struct profile *profile, const void *bytes, size_t size_bytes,
                   struct error *error);

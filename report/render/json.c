@@ -13,6 +13,7 @@ static void write_run(struct json_writer *writer, const struct report *report)
     const struct run *run = &report->run;
 
     writer_open(writer, "run", '{');
+    writer_text(writer, "id", run->id);
     writer_text(writer, "command", run->command);
     writer_text(writer, "label", run->label);
     writer_text(writer, "job", run->job);

@@ -13,6 +13,13 @@
 #include <time.h>
 #include <unistd.h>
 
+bool files_is_folder(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 int files_make_folders(const char *path)
 {
     char *copy = text_format("%s/", path);

@@ -2,9 +2,12 @@
 #ifndef ROOFPROBE_FILES_H
 #define ROOFPROBE_FILES_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 typedef void file_writer(const void *subject, FILE *stream);
+
+bool files_is_folder(const char *path);
 
 /* These return 0, or -1 with errno set. */
 int files_make_folders(const char *path);

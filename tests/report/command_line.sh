@@ -56,6 +56,28 @@ for arguments in '' missing empty chosen.json 'job cut.roofprobe' 'job --format 
     is_empty out
 done
 
+# Typed paths: pipes and links, and ~ where no shell has expanded it.
+expect 0 "$roofprobe" report <(cat job/rank0.roofprobe) -o /dev/stdout
+has out '80 launches'
+tilde='~'
+for output in "--output=$tilde/home.txt" "-o$tilde/home.txt"; do
+    HOME=$work/empty expect 0 "$roofprobe" report "$tilde/../job" "$output"
+    has empty/home.txt '240 launches'
+    rm empty/home.txt
+done
+expect 2 "$roofprobe" report job --kernel "$tilde"
+has err "matches '~'"
+expect 2 "$roofprobe" run -o "${tilde}no-such-user/out" -- true
+has err 'home folder'
+
+# Messages repeat no secret.
+expect 2 "$roofprobe" run --hf-token=SECRET true
+lacks err SECRET
+for program in HF_TOKEN=SECRET 'python train.py --hf-token SECRET'; do
+    expect 127 "$roofprobe" run -- "$program"
+    lacks err SECRET
+done
+
 # A header that claims 127 MiB takes no memory for them.
 printf 'ROOFPROF\1\0\0\0crc.\0\0\360\7\0\0\0\0' >claims.roofprobe
 (ulimit -v 65536 && expect 2 "$roofprobe" report claims.roofprobe)
@@ -120,4 +142,8 @@ expect 2 "$roofprobe" calibrate
 has "$stored" '"version": 1'
 ROOFPROBE_CALIBRATION=elsewhere expect 0 "$roofprobe" calibrate --device 1
 has "elsewhere/$uuid.json" 3100000000000
+HOME=$work/empty ROOFPROBE_CALIBRATION=$tilde/mine expect 0 "$roofprobe" calibrate --device 1
+has "empty/mine/$uuid.json" 3100000000000
+HOME=$work/empty XDG_DATA_HOME=$tilde/data expect 0 "$roofprobe" calibrate --device 1
+has "empty/$stored" 3100000000000
 ROOFPROBE_CALIBRATION=chosen.json expect 2 "$roofprobe" calibrate --device 1

@@ -118,6 +118,12 @@ class Run:
         return sorted(self.output.glob("*.roofprobe"))
 
     @property
+    def run_sizes(self):
+        """How many profiles have each run id."""
+        ids = [read_report(path)["run"]["id"] for path in self.profiles]
+        return sorted(collections.Counter(ids).values()) if all(ids) else ids
+
+    @property
     def warnings(self):
         return re.findall(r"^roofprobe: \D.*", self.stderr, re.MULTILINE)
 

@@ -2,7 +2,7 @@
 
 from harness import LARGE, ScenarioTest, read_report, scenario
 
-SLURM = {"SLURM_NTASKS": 4, "SLURM_JOB_ID": "job"}
+SLURM = {"SLURM_NTASKS": 4, "SLURM_JOB_ID": "job", "SLURM_STEP_ID": 0}
 TORCHRUN = {"WORLD_SIZE": 4, "TORCHELASTIC_RUN_ID": "job"}
 
 
@@ -25,6 +25,14 @@ class Launchers(ScenarioTest):
 
     def test_torchrun_inside_one_slurm_task(self):
         self.assert_job(*self.run_job("RANK", **TORCHRUN, SLURM_PROCID=0, SLURM_NTASKS=1))
+
+    def test_a_batch_script_is_no_rank(self):
+        for step in (None, 0xFFFFFFFA):
+            with self.subTest(step=step):
+                variables = {**SLURM, "SLURM_PROCID": 0, "SLURM_STEP_ID": step}
+                run = self.profile("rank", "SLURM_PROCID", **variables)
+                self.assertIsNone(run.report["processes"][0]["rank"])
+                self.assertNotIn("rank", run.stderr)
 
     def test_ranks_that_share_a_gpu_take_turns_with_its_counters(self):
         _, report = self.run_job("RANK", 0, **TORCHRUN, FAKE_CUPTI_RESERVATION=self.folder / "gpu")

@@ -1,6 +1,6 @@
 """The ROOFPROBE_* variables."""
 
-from harness import LARGE, VECTOR_ADD, ScenarioTest, scenario
+from harness import LARGE, ROOFPROBE, VECTOR_ADD, ScenarioTest, cupti_path, read_report, scenario
 
 TWO_KERNELS = ("repeat", VECTOR_ADD, 20, LARGE, "triple", 20, LARGE)
 
@@ -13,6 +13,9 @@ class Variables(ScenarioTest):
             ("SKIP", "[a"),
             ("QUIET", "maybe"),
             ("CACHE", "\x1b[31m\nhot"),
+            ("COMMAND", "yes"),
+            ("RUN_ID", "last"),
+            ("OUTPUT", "~no-such-user/out"),
             ("DELAY", "-1"),
             ("DELAY", "2,5"),
             ("OVERHEAD", "nan"),
@@ -35,6 +38,17 @@ class Variables(ScenarioTest):
     def test_empty_values_mean_the_default(self):
         run = self.profile(*TWO_KERNELS, ROOFPROBE_MODE="", ROOFPROBE_OUTPUT="", ROOFPROBE_SKIP="")
         self.assert_roofline(run.row("triple"), LARGE)
+
+    def test_a_tilde_is_the_home_folder(self):
+        (self.folder / "cupti.so").symlink_to(cupti_path("13.0"))
+        run = self.compare(
+            scenario(*TWO_KERNELS), ROOFPROBE_OUTPUT="~/out", ROOFPROBE_CUPTI="~/cupti.so"
+        )
+        self.assertGreater(read_report(self.folder / "out")["totals"]["timed_launches"], 0)
+        command = [ROOFPROBE, "run", "--output=~/flag", *scenario(*TWO_KERNELS)]
+        flagged = self.start(command, ()).finish()
+        self.assertEqual(read_report(self.folder / "flag")["totals"]["launches"], 40)
+        self.assertEqual([*run.folder.iterdir(), *flagged.folder.iterdir()], [])
 
     def test_off(self):
         run = self.compare(scenario(*TWO_KERNELS), ROOFPROBE_MODE="off")
