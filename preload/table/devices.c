@@ -47,26 +47,21 @@ static struct record_device query(CUdevice device)
 
 static char *read_calibration(const uint8_t uuid[16])
 {
-    const char *data = getenv("XDG_DATA_HOME");
-    const char *home = getenv("HOME");
     char path[PATH_MAX];
     char name[33];
 
     for (size_t i = 0; i < 16; i++)
         snprintf(name + 2 * i, 3, "%02x", uuid[i]);
-    if (config.calibration)
-        snprintf(path, sizeof path, "%s/%s.json", config.calibration, name);
-    else if (data && *data)
-        snprintf(path, sizeof path, "%s/roofprobe/calibration/%s.json", data, name);
-    else
-        snprintf(path, sizeof path, "%s/.local/share/roofprobe/calibration/%s.json",
-                 home ? home : "", name);
+    if (!config.calibration)
+        return NULL;
+    snprintf(path, sizeof path, "%s/%s.json", config.calibration, name);
 
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return NULL;
     char *text = calloc(MAX_CALIBRATION_BYTES + 1, 1);
-    if (text && read(file, text, MAX_CALIBRATION_BYTES) < 0)
+    /* The text goes into the profile, and in a shared folder the name may lead to any file. */
+    if (text && (read(file, text, MAX_CALIBRATION_BYTES) < 0 || !strstr(text, "\"ceilings\"")))
         *text = '\0';
     close(file);
     return text;
