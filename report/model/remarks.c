@@ -179,7 +179,7 @@ static char *scope(const struct report *report)
         text_append(&text, "; ", "the total leaves out %s of kernels that were never timed",
                     quantity_launches(report->timeless_launches).text);
     if (run->is_mixed)
-        text_append(&text, "; ", "these profiles are of different commands or labels");
+        text_append(&text, "; ", "these profiles are of different runs, commands or labels");
     if (run->flags & RUN_NARROWED)
         text_append(&text, "; ", "a delay or cudaProfilerStart left a part of the run out");
     if (run->flags & RUN_YIELDED)
