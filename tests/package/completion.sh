@@ -43,7 +43,8 @@ for command in $(commands_in_source); do
         if [[ $option == --format ]]; then
             expect_text "$(offers roofprobe "$command" "$option" '')" '^text$'
         fi
-        if [[ $command != run && $(offers roofprobe "$command" "$option" '') ]]; then
+        # --run also takes any id, so no value is nonsense to it.
+        if [[ $command != run && $option != --run && $(offers roofprobe "$command" "$option" '') ]]; then
             check_values "$command" "$option"
         fi
     done
@@ -56,6 +57,7 @@ expect_offers "$(sed 's/.*one of //; s/;.*//; s/,\| or / /g' <<<"$complaint")" \
 expect_offers 'time' roofprobe run --mode t
 expect_offers 'detail' roofprobe run --mode = d
 expect_offers 'theoretical measured' roofprobe report --roof =
+expect_offers 'last all' roofprobe explain --run ''
 expect_offers '' roofprobe report --output ''
 
 # What follows the profiled program's name is its own.
