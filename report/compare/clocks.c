@@ -52,14 +52,17 @@ static void widen_by_track(struct pace *bounds, const struct track *track, struc
             widen(bounds, &track->measures[run].pace);
 }
 
-static double snapped_hz(double clock_hz, double highest_hz)
+static double snapped_hz(double clock_hz, double usual_hz)
 {
-    return clock_hz > (1 - SAME_CLOCK_FRACTION) * highest_hz ? highest_hz : clock_hz;
+    return fabs(clock_hz - usual_hz) < SAME_CLOCK_FRACTION * usual_hz ? usual_hz : clock_hz;
 }
 
+/* NaN for a clock that is not known. */
 static double shortfall(double clock_hz, double kernels_highest_hz, double highest_hz)
 {
-    return 1 - snapped_hz(snapped_hz(clock_hz, kernels_highest_hz), highest_hz) / highest_hz;
+    double ratio = snapped_hz(snapped_hz(clock_hz, kernels_highest_hz), highest_hz) / highest_hz;
+
+    return ratio > 1 ? 0 : 1 - ratio;
 }
 
 /* All of a kernel's runs use the same shares, so that equal clocks leave a change as it is. */

@@ -12,9 +12,9 @@
 /* Real code gets little nearer to a roof. Further off, the idle cycles may be waits for memory. */
 #define FULLY_BUSY_FRACTION 0.8
 
-/* A sample is timed a little differently from the other launches, even at the same clock. */
-#define SAMPLE_ERROR_FRACTION 0.01
-#define SAMPLE_ERROR_NS 2500.0
+/* A sample starts cold and is timed more widely, which adds up to this much at the same clock. */
+#define SAMPLE_OVERHEAD_FRACTION 0.05
+#define SAMPLE_OVERHEAD_NS 2500.0
 
 /* Over less time the clock reading is too rough. */
 #define STEADY_CLOCK_NS 10000.0
@@ -38,12 +38,22 @@ static double busiest_sm_unit(const struct roof *roofs)
     return busiest;
 }
 
+/* Launches that took about as long as the sample show its time without the overhead. */
+static double launch_at_sampled_clock_ns(const struct kernel *row)
+{
+    double sampled_ns = kernel_counter(row, COUNTER_DURATION_NS);
+    double fastest_ns = row->times.min_ns;
+
+    return sampled_ns > (1 + SAMPLE_OVERHEAD_FRACTION) * fastest_ns + SAMPLE_OVERHEAD_NS
+               ? sampled_ns
+               : fmin(sampled_ns, fastest_ns);
+}
+
 struct pace pace_of_row(const struct kernel *row, double launch_ns)
 {
     const struct roof *roofs = row->roofline.roofs;
     double dram_share = fmin(fmax(roofs[ROOF_DRAM].fraction, 0), 1);
     double busiest = busiest_sm_unit(roofs);
-    double sampled_ns = kernel_counter(row, COUNTER_DURATION_NS);
     struct pace pace = {
         .sampled_hz = pace_clock_hz(row, COUNTER_SM_CLOCK_HZ),
         .sustained_hz = NAN,
@@ -59,9 +69,7 @@ struct pace pace_of_row(const struct kernel *row, double launch_ns)
     /* Its traffic may be hidden behind its arithmetic, or add to it. */
     pace.least_sm_share = fmin(1 - dram_share, busiest / FULLY_BUSY_FRACTION);
     pace.most_sm_share = 1;
-    pace.sustained_hz = pace.sampled_hz;
-    if (fabs(launch_ns - sampled_ns) > SAMPLE_ERROR_FRACTION * launch_ns + SAMPLE_ERROR_NS)
-        pace.sustained_hz *= sampled_ns / launch_ns;
+    pace.sustained_hz = pace.sampled_hz * launch_at_sampled_clock_ns(row) / launch_ns;
     return pace;
 }
 

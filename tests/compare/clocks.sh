@@ -1,5 +1,6 @@
 #!/bin/bash
 # A lower clock is no regression, and no clock lets a real one pass.
+recorded=$(realpath "$(dirname "$0")/../recorded/power_limit")
 # shellcheck source=tests/compare/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -87,3 +88,11 @@ gives 0 history nights --format json
 holds '[.kernels[] | [.title, (.changes[] | .run, .result, .persistence)]]
     == [["a", "c6", "slower", "lasting"], ["b", "c3", "unclear", "lasting"]]'
 holds '[.total.changes[] | .run, .result] == ["c6", "slower"]'
+
+# Real runs on an H200, without their cubins. In the second and third, the power limit slowed a BF16
+# product after its sample; in the third, fma_self also does 5% more work.
+gives 2 compare "$recorded"/{base,throttled}.roofprobe --format json
+holds '[.kernels[].result] == ["unclear", "same", "same", "same"]'
+says 'at equal clocks it is between 0.0% and +6.5%'
+gives 1 compare "$recorded"/{base,slower}.roofprobe --format json
+holds '[.kernels[] | select(.result == "slower") | .title] == ["fma_self"]'

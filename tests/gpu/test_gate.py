@@ -1,4 +1,4 @@
-"""The nightly gate on real runs, with its default settings, on a GPU that throttles."""
+"""The nightly gate on real runs, with its default settings, beside power-hungry kernels."""
 
 import json
 import shutil
@@ -7,7 +7,7 @@ import sys
 from harness import KERNELS, ROOFPROBE, GpuTest, run
 
 # fma-self has about a tenth of their time, and is the only one that --iterations changes.
-# The three FP32 products draw enough power to lower the clock.
+# The three FP32 products draw enough power to lower the clock of some GPUs.
 WORKLOADS = ["fma-self", "sgemm", "sgemm-cubin", "sgemm-cublas"]
 USUAL_ITERATIONS = 400
 SLOWER_ITERATIONS = 420
