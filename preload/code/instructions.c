@@ -1,58 +1,33 @@
 #include "preload/code/instructions.h"
 
-#include <string.h>
-
 enum {
-    INSTRUCTION_BYTES = 16,
-    ZERO_REGISTER = 255,
     TIGHT_LOOP_INSTRUCTIONS = 24,
 };
 
-/* The low nine bits; the three above them only say what kind the operands are. */
-enum opcode {
-    OP_FMUL = 0x020,
-    OP_FADD = 0x021,
-    OP_FFMA = 0x023,
-    OP_DADD = 0x029,
-    OP_DFMA = 0x02b,
-    OP_HADD2 = 0x030,
-    OP_HFMA2 = 0x031,
-    OP_HMUL2 = 0x032,
-    OP_HFMA2_MMA = 0x035, /* Before Blackwell, where this is an integer addition. */
-    OP_IMMA = 0x037,
-    OP_HMMA = 0x03c,
-    OP_BMMA = 0x03d,
-    OP_DMMA = 0x03f,
-    OP_QMMA = 0x07a,
-    OP_CALL_ABSOLUTE = 0x143,
-    OP_CALL_RELATIVE = 0x144,
-    OP_BRA = 0x147,
-    OP_BRX = 0x149,
-    OP_LD = 0x180,
-    OP_LDG = 0x181,
-    OP_ATOM = 0x18a,
-    OP_ATOM_CAS = 0x18b,
-    OP_CCTL = 0x18f,
-    OP_ATOM_FLOAT = 0x1a2,
-    OP_ATOMG_FLOAT = 0x1a3,
-    OP_ATOMG = 0x1a8,
-    OP_ATOMG_CAS = 0x1a9,
-    OP_UTCMMA = 0x1ea,
-    OP_HGMMA = 0x1f0,
-    OP_IGMMA = 0x1f1,
-    OP_BGMMA = 0x1f2,
-    OP_QGMMA = 0x1f3,
-};
-
-struct instruction {
-    uint64_t low;
-    uint64_t high;
-};
-
+/* Whose writes an instruction is bound to see. */
 enum reach {
     REACH_NONE,
     REACH_GPU,
     REACH_SYSTEM
+};
+
+/* The opcodes that are known to see no other kernel's writes. Any other may. */
+static const struct {
+    uint16_t first;
+    uint16_t last;
+} blind_opcodes[] = {
+    {0x000, 0x127}, /* Arithmetic, barriers and the block's own registers. */
+    {0x141, 0x174}, /* Control flow; textures, which are read-only. */
+    {0x17f, 0x17f}, /* 256-bit stores. */
+    {0x182, 0x189}, /* Constant, local and shared loads; stores; shuffles. */
+    {0x18c, 0x18e}, /* Shared-memory atomics; reductions, which return nothing. */
+    {0x192, 0x192}, /* MEMBAR, which orders writes. An acquiring fence adds a CCTL. */
+    {0x19b, 0x1a1}, /* Surface stores and reductions; MATCH. */
+    {0x1a6, 0x1a7}, /* Reductions; shared-memory barriers. */
+    {0x1aa, 0x1be}, /* Uniform constant loads; asynchronous copies, which are weak. */
+    {0x1c0, 0x1cb}, /* Uniform registers, warp groups and clusters. */
+    {0x1ce, 0x1ce}, /* ULEPC */
+    {0x1e3, 0x1f3}, /* Tensor memory and tensor cores. */
 };
 
 bool instructions_known(unsigned architecture)
@@ -60,7 +35,15 @@ bool instructions_known(unsigned architecture)
     return architecture >= 75 && architecture < 130;
 }
 
-/* Whose writes a load is bound to see. A weak load in a loop is hoisted or stays in L1. */
+static bool is_blind(enum opcode opcode)
+{
+    for (size_t i = 0; i < COUNT_OF(blind_opcodes); i++)
+        if (opcode >= blind_opcodes[i].first && opcode <= blind_opcodes[i].last)
+            return true;
+    return false;
+}
+
+/* A weak load in a loop is hoisted or stays in L1. */
 static enum reach load_reach(struct instruction load, unsigned architecture)
 {
     unsigned order = load.high >> 13 & 0xf;
@@ -72,9 +55,14 @@ static enum reach load_reach(struct instruction load, unsigned architecture)
 
 static enum reach reach_of(struct instruction instruction, unsigned architecture)
 {
-    switch (instruction.low & 0x1ff) {
+    enum opcode opcode = opcode_of(instruction);
+
+    if (opcode >= OP_SULD_FIRST && opcode <= OP_SULD_LAST)
+        return load_reach(instruction, architecture);
+    switch (opcode) {
     case OP_LD:
     case OP_LDG:
+    case OP_LDG_256:
         return load_reach(instruction, architecture);
     case OP_ATOM:
     case OP_ATOM_CAS:
@@ -85,49 +73,35 @@ static enum reach reach_of(struct instruction instruction, unsigned architecture
         if ((instruction.low >> 16 & 0xff) == ZERO_REGISTER)
             return REACH_NONE;
         return load_reach(instruction, architecture) == REACH_SYSTEM ? REACH_SYSTEM : REACH_GPU;
-    case OP_CCTL: /* A fence empties L1, after which weak loads see others' writes too. */
-        return REACH_GPU;
-    default:
-        return REACH_NONE;
+    case OP_LDGMC: /* multimem.ld_reduce reads other GPUs' memory. */
+    case OP_LDGMC_FLOAT:
+        return REACH_SYSTEM;
+    default: /* Among these is CCTL, which empties L1 so that weak loads see others' writes too. */
+        return is_blind(opcode) ? REACH_NONE : REACH_GPU;
     }
 }
 
-/* In instructions, counted from the one after the branch. */
-static int64_t branch_distance(struct instruction branch, unsigned architecture)
+/* For a tensor instruction, the flag that a predicate would earn it; otherwise 0. */
+static uint32_t tensor_family(enum opcode opcode, unsigned architecture)
 {
-    int64_t words = (int64_t)(branch.low >> 34 | (branch.high & 0x3ffff) << 30);
-
-    if (branch.high >> 17 & 1)
-        words -= INT64_C(1) << 48;
-    if (architecture >= 90)
-        words = words * 256 + (int64_t)(branch.low >> 16 & 0xff);
-    return words / (INSTRUCTION_BYTES / 4);
-}
-
-static uint32_t arithmetic_flags(struct instruction instruction, unsigned architecture)
-{
-    bool from_zero = (instruction.low >> 24 & 0xff) == ZERO_REGISTER;
-    bool to_float = instruction.high >> 14 & 1;
-
-    switch (instruction.low & 0x1ff) {
-    case OP_HADD2:
-        return from_zero || to_float ? CODE_HALF_MOVES : CODE_HALF_MATH;
-    case OP_HFMA2_MMA:
-        return architecture >= 100 ? 0 : from_zero ? CODE_HALF_MOVES : CODE_HALF_MATH;
-    case OP_HFMA2:
-    case OP_HMUL2:
-        return from_zero ? CODE_HALF_MOVES : CODE_HALF_MATH;
-    case OP_IMMA:
+    switch (opcode) {
+    case OP_HMMA_884:
+        return architecture < 80 ? CODE_PREDICATED_FLOAT_MMA : 0;
     case OP_HMMA:
-    case OP_BMMA:
-    case OP_DMMA:
     case OP_QMMA:
-    case OP_UTCMMA:
+    case OP_OMMA:
     case OP_HGMMA:
+    case OP_QGMMA:
+        return CODE_PREDICATED_FLOAT_MMA;
+    case OP_IMMA:
+    case OP_BMMA:
     case OP_IGMMA:
     case OP_BGMMA:
-    case OP_QGMMA:
-        return SCAN_TENSOR;
+        return CODE_PREDICATED_INTEGER_MMA;
+    case OP_UTCMMA:
+        return CODE_PREDICATED_FLOAT_MMA | CODE_PREDICATED_INTEGER_MMA;
+    case OP_DMMA:
+        return CODE_PREDICATED_FP64_MMA;
     default:
         return 0;
     }
@@ -140,30 +114,33 @@ static bool is_float_arithmetic(enum opcode opcode)
 }
 
 /* Every instruction of a cycle lies between some backward branch and its target. */
-struct function_facts instructions_scan(const uint8_t *code, size_t size, unsigned architecture)
+struct function_facts instructions_scan(struct code code)
 {
-    struct function_facts facts = {.flags = CODE_SCANNED};
+    struct function_facts facts = {0};
     int64_t last[] = {[REACH_GPU] = INT64_MIN, [REACH_SYSTEM] = INT64_MIN};
     bool untraceable = false; /* A call or an indirect branch may close a loop elsewhere. */
     int64_t last_call = INT64_MIN;
     int64_t last_arithmetic = INT64_MIN;
 
-    for (int64_t at = 0; at < (int64_t)(size / INSTRUCTION_BYTES); at++) {
-        struct instruction instruction;
-        memcpy(&instruction, code + at * INSTRUCTION_BYTES, sizeof instruction);
-        enum opcode opcode = instruction.low & 0x1ff;
+    for (int64_t at = 0; at < code.count; at++) {
+        struct instruction instruction = code_at(code, at);
+        enum opcode opcode = opcode_of(instruction);
+        uint32_t family = tensor_family(opcode, code.architecture);
 
-        last[reach_of(instruction, architecture)] = at;
-        facts.flags |= arithmetic_flags(instruction, architecture);
+        last[reach_of(instruction, code.architecture)] = at;
+        if (family)
+            facts.flags |= SCAN_TENSOR | (is_predicated(instruction) ? family : 0);
+        if (opcode == OP_ACQBULK)
+            facts.flags |= SCAN_AWAITS_PRODUCER;
         if (is_float_arithmetic(opcode))
             last_arithmetic = at;
         facts.calls_outside |= opcode == OP_CALL_ABSOLUTE;
-        untraceable |= opcode == OP_BRX;
+        untraceable |= is_indirect_jump(opcode);
         if (opcode == OP_CALL_RELATIVE)
             last_call = at;
         if (opcode != OP_BRA)
             continue;
-        int64_t target = at + 1 + branch_distance(instruction, architecture);
+        int64_t target = branch_target(code, at);
         if (target <= last[REACH_GPU] || target <= last[REACH_SYSTEM])
             facts.flags |= CODE_POLLS;
         /* A loop that computes with what it loads is summing other blocks' results, not spinning.

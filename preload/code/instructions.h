@@ -1,7 +1,8 @@
-/* The part of the code scan that decodes instructions. */
+/* The part of the code scan that looks for waiting loops and tensor instructions. */
 #ifndef ROOFPROBE_INSTRUCTIONS_H
 #define ROOFPROBE_INSTRUCTIONS_H
 
+#include "preload/code/encoding.h"
 #include "preload/code/scan.h"
 
 struct function_facts {
@@ -12,6 +13,6 @@ struct function_facts {
 
 bool instructions_known(unsigned architecture);
 
-struct function_facts instructions_scan(const uint8_t *code, size_t size, unsigned architecture);
+struct function_facts instructions_scan(struct code code);
 
 #endif

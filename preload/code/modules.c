@@ -27,15 +27,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct entry *entries;
 static size_t kept_bytes;
 
-static uint64_t hash_name(const char *name)
-{
-    uint64_t hash = 0;
-
-    while (*name)
-        hash = hash_mix(hash, (unsigned char)*name++);
-    return hash;
-}
-
 static struct entry *find(uint64_t name_hash)
 {
     struct entry *entry;
@@ -72,30 +63,47 @@ static struct kept_cubin *keep(struct module *module)
     return module->copy;
 }
 
-static void note_kernel(const char *name, uint32_t flags, void *module)
+/* Kernels of one name keep their mix only while they agree on it. It is never changed or freed. */
+static void note_half_mix(struct code_facts *facts, const struct scanned_kernel *kernel)
 {
-    uint64_t name_hash = hash_name(name);
+    static const struct half_mix none[HALF_OPCODES];
+    struct half_mix *copy;
+
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): the floats are never NaN or -0.
+    if (memcmp(facts->half_mix ? facts->half_mix : none, kernel->half_mix, sizeof none) == 0)
+        facts->flags |= facts->flags ? 0 : CODE_HALF_MIX;
+    else if (!facts->flags && (copy = malloc(sizeof none)))
+        *facts =
+            (struct code_facts){CODE_HALF_MIX, NULL, memcpy(copy, kernel->half_mix, sizeof none)};
+    else
+        facts->flags &= ~(uint32_t)CODE_HALF_MIX;
+}
+
+static void note_kernel(const struct scanned_kernel *kernel, void *module)
+{
+    uint64_t name_hash = hash_text(kernel->name);
 
     pthread_mutex_lock(&lock);
     struct entry *entry = find_or_add(name_hash);
     if (entry) {
-        entry->facts.flags |= flags;
-        entry->facts.cubin = flags & SCAN_LINE_INFORMATION ? keep(module) : NULL;
+        note_half_mix(&entry->facts, kernel);
+        entry->facts.flags |= kernel->flags & ~(uint32_t)CODE_HALF_MIX;
+        entry->facts.cubin = kernel->flags & SCAN_LINE_INFORMATION ? keep(module) : NULL;
     }
     pthread_mutex_unlock(&lock);
 }
 
-void modules_add(const void *image, size_t size)
+bool modules_add(const void *image, size_t size)
 {
     struct module module = {image, size, NULL};
 
-    scan_cubin(image, size, note_kernel, &module);
+    return scan_cubin(image, size, note_kernel, &module);
 }
 
 struct code_facts modules_find(const char *kernel_name)
 {
     struct code_facts facts = {0};
-    uint64_t name_hash = hash_name(kernel_name);
+    uint64_t name_hash = hash_text(kernel_name);
 
     pthread_mutex_lock(&lock);
     const struct entry *entry = find(name_hash);

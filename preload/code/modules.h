@@ -14,9 +14,11 @@ struct kept_cubin {
 struct code_facts {
     uint32_t flags;           /* Of every loaded kernel with this name; 0 if none was scanned. */
     struct kept_cubin *cubin; /* The one loaded last, or NULL. */
+    const struct half_mix *half_mix; /* HALF_OPCODES of them; NULL with no 16-bit instruction. */
 };
 
-void modules_add(const void *image, size_t size);
+/* Returns whether the module is known to have no __managed__ variable. */
+bool modules_add(const void *image, size_t size);
 struct code_facts modules_find(const char *kernel_name);
 
 #endif

@@ -1,12 +1,14 @@
 #include "preload/code/scan.h"
 
+#include "preload/code/halves.h"
 #include "preload/code/instructions.h"
 
 #include <elf.h>
 #include <string.h>
 
 enum {
-    ENTRY_POINT = 0x10, /* In a symbol's st_other. */
+    MANAGED = 0x04, /* This and the next are in a symbol's st_other. */
+    ENTRY_POINT = 0x10,
     FIRST_MOVED_ABI = 8 /* From here on, the architecture is the second byte of e_flags. */
 };
 
@@ -68,56 +70,72 @@ static bool cubin_open(struct cubin *cubin)
     return instructions_known(cubin->architecture);
 }
 
-static bool function_at(const struct cubin *cubin, size_t index, Elf64_Sym *symbol)
+static size_t symbol_count(const struct cubin *cubin)
 {
-    memcpy(symbol, cubin->image + cubin->symbols.sh_offset + index * sizeof *symbol,
-           sizeof *symbol);
-    return ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
+    return cubin->symbols.sh_size / sizeof(Elf64_Sym);
 }
 
-static struct function_facts scan_function(const struct cubin *cubin, const Elf64_Sym *symbol)
+static Elf64_Sym symbol_at(const struct cubin *cubin, size_t index)
 {
-    Elf64_Shdr code = section_at(cubin, symbol->st_shndx);
+    Elf64_Sym symbol;
 
-    if (code.sh_size == 0)
-        return (struct function_facts){0};
-    return instructions_scan(cubin->image + code.sh_offset, code.sh_size, cubin->architecture);
+    memcpy(&symbol, cubin->image + cubin->symbols.sh_offset + index * sizeof symbol, sizeof symbol);
+    return symbol;
+}
+
+static struct code code_of(const struct cubin *cubin, const Elf64_Sym *symbol)
+{
+    Elf64_Shdr section = section_at(cubin, symbol->st_shndx);
+
+    return (struct code){cubin->image + section.sh_offset,
+                         (int64_t)(section.sh_size / INSTRUCTION_BYTES), cubin->architecture};
 }
 
 /* What a kernel that calls out of its own section may run into. */
-static uint32_t callee_flags(const struct cubin *cubin)
+static struct scanned_kernel scan_callees(const struct cubin *cubin)
 {
-    uint32_t flags = 0;
-    Elf64_Sym symbol;
+    struct scanned_kernel callees = {0};
 
-    for (size_t i = 0; i < cubin->symbols.sh_size / sizeof symbol; i++) {
+    for (size_t i = 0; i < symbol_count(cubin); i++) {
+        Elf64_Sym symbol = symbol_at(cubin, i);
         /* Functions that do not start a section lie inside a kernel, and are scanned with it. */
-        if (!function_at(cubin, i, &symbol) || symbol.st_other & ENTRY_POINT || symbol.st_value)
+        if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_other & ENTRY_POINT ||
+            symbol.st_value)
             continue;
         const char *name = string_at(cubin, cubin->names, symbol.st_name);
         if (symbol.st_shndx == SHN_UNDEF && strcmp(name, "__assertfail") != 0)
-            flags |= SCAN_SIDE_EFFECTS;
-        struct function_facts facts = scan_function(cubin, &symbol);
-        flags |= facts.flags | (facts.observes ? CODE_POLLS : 0);
+            callees.flags |= SCAN_SIDE_EFFECTS;
+        struct function_facts facts = instructions_scan(code_of(cubin, &symbol));
+        callees.flags |= facts.flags | (facts.observes ? CODE_POLLS : 0) |
+                         halves_scan(code_of(cubin, &symbol), true, callees.half_mix);
     }
-    return flags;
+    return callees;
 }
 
-void scan_cubin(const void *image, size_t size, scan_visitor *visit, void *data)
+bool scan_cubin(const void *image, size_t size, scan_visitor *visit, void *data)
 {
     struct cubin cubin = {.image = image, .size = size};
-    Elf64_Sym symbol;
+    bool has_managed = false;
 
     if (!image || !cubin_open(&cubin))
-        return;
-    uint32_t callees = callee_flags(&cubin);
+        return false;
+    const struct scanned_kernel callees = scan_callees(&cubin);
     uint32_t common = section_named(&cubin, ".debug_line").sh_size ? SCAN_LINE_INFORMATION : 0;
-    for (size_t i = 0; i < cubin.symbols.sh_size / sizeof symbol; i++) {
-        if (!function_at(&cubin, i, &symbol) || !(symbol.st_other & ENTRY_POINT))
+    for (size_t i = 0; i < symbol_count(&cubin); i++) {
+        Elf64_Sym symbol = symbol_at(&cubin, i);
+        bool is_function = ELF64_ST_TYPE(symbol.st_info) == STT_FUNC;
+        has_managed |= !is_function && symbol.st_other & MANAGED;
+        if (!is_function || !(symbol.st_other & ENTRY_POINT))
             continue;
-        struct function_facts facts = scan_function(&cubin, &symbol);
-        if (facts.flags)
-            visit(string_at(&cubin, cubin.names, symbol.st_name),
-                  facts.flags | common | (facts.calls_outside ? callees : 0), data);
+        struct code code = code_of(&cubin, &symbol);
+        if (code.count == 0)
+            continue;
+        struct function_facts facts = instructions_scan(code);
+        struct scanned_kernel kernel = facts.calls_outside ? callees : (struct scanned_kernel){0};
+        kernel.name = string_at(&cubin, cubin.names, symbol.st_name);
+        kernel.flags |= CODE_SCANNED | CODE_HALF_MIX | common | facts.flags |
+                        halves_scan(code, false, kernel.half_mix);
+        visit(&kernel, data);
     }
+    return !has_managed;
 }

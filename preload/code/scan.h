@@ -14,6 +14,7 @@ enum scan_flag {
     SCAN_SIDE_EFFECTS = 1 << 17,    /* printf and its like, which a replay would repeat. */
     SCAN_TENSOR = 1 << 18,
     SCAN_LINE_INFORMATION = 1 << 19,
+    SCAN_AWAITS_PRODUCER = 1 << 20, /* It calls cudaGridDependencySynchronize(). */
 };
 
 #define SCAN_STORED_FLAGS 0xffffU
@@ -24,9 +25,18 @@ static inline bool scan_may_wait(uint32_t flags)
     return (flags & (CODE_SCANNED | CODE_POLLS)) != CODE_SCANNED;
 }
 
-typedef void scan_visitor(const char *kernel_name, uint32_t flags, void *data);
+struct scanned_kernel {
+    const char *name;
+    uint32_t flags;
+    struct half_mix half_mix[HALF_OPCODES];
+};
 
-/* Visits each kernel of a cubin; none if the image or its architecture is unknown. */
-void scan_cubin(const void *image, size_t size, scan_visitor *visit, void *data);
+typedef void scan_visitor(const struct scanned_kernel *kernel, void *data);
+
+/*
+ * Visits each kernel of a cubin; none if the image or its architecture is unknown. Returns whether
+ * the image is known to have no __managed__ variable.
+ */
+bool scan_cubin(const void *image, size_t size, scan_visitor *visit, void *data);
 
 #endif

@@ -73,6 +73,20 @@ static bool add_sets(struct plan *plan, const struct catalogue *catalogue, unsig
     return add_group(plan, &group, passes);
 }
 
+/* Each goes into the last pass so far, which must be a memory pass, if that has room for it. */
+static void add_spare(struct plan *plan, const struct catalogue *catalogue)
+{
+    size_t first = plan_counters_before(plan, plan->pass_count - 1);
+
+    for (size_t i = 0; i < COUNTER_COUNT; i++) {
+        if (counter_table[i].set != SET_SPARE || !catalogue_has(catalogue, counter_table[i].name))
+            continue;
+        plan->names[plan->count] = counter_table[i].name;
+        if (passes_needed(plan, plan->names + first, plan->count + 1 - first) == 1)
+            plan->pass_of[plan->count++] = (uint8_t)(plan->pass_count - 1);
+    }
+}
+
 static const char *joined(const char *name, const char *suffix)
 {
     char *text;
@@ -143,12 +157,16 @@ CUptiResult plan_build(struct plan *plan, const char *chip, bool detail, void (*
         (result = catalogue_read(&catalogue, plan->host)) != CUPTI_SUCCESS)
         return result;
     unsigned patched = 1U << SET_FLOP | (detail ? 1U << SET_DETAIL_SASS : 0);
-    if (!add_sets(plan, &catalogue, 1U << SET_MEMORY, &plan->memory_passes) ||
-        !add_sets(plan, &catalogue, patched, &plan->flop_passes))
+    if (!add_sets(plan, &catalogue, 1U << SET_MEMORY, &plan->memory_passes))
+        return CUPTI_ERROR_UNKNOWN;
+    if (plan->memory_passes && !detail)
+        add_spare(plan, &catalogue);
+    if (!add_sets(plan, &catalogue, patched, &plan->flop_passes))
         return CUPTI_ERROR_UNKNOWN;
     if (under_way)
         under_way();
-    if (!add_sets(plan, &catalogue, detail ? 1U << SET_DETAIL : 0, &plan->detail_passes) ||
+    if (!add_sets(plan, &catalogue, detail ? 1U << SET_DETAIL | 1U << SET_SPARE : 0,
+                  &plan->detail_passes) ||
         !add_tensor(plan, &catalogue) || !add_peaks(plan, &catalogue) ||
         !host_api_add(plan->host, plan->names, plan->pass_of, plan->count))
         return CUPTI_ERROR_UNKNOWN;

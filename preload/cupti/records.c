@@ -26,6 +26,10 @@ struct work {
     struct row *row;
     uint32_t stream;
     double *sums;
+    uint32_t correlation;
+    bool is_kernel;
+    bool may_be_spoiled; /* Its end time, by a stop of the tracing. */
+    struct graph_totals *totals;
 };
 
 /* CUPTI gives 0 for a time that it could not take, and has been seen to give nonsense. */
@@ -63,14 +67,11 @@ static struct row *count_unseen(const kernel_record *record, const char *name,
     return row;
 }
 
-static void add_to_totals(struct tag tag, const kernel_record *record)
+static struct graph_totals *totals_of(struct tag tag)
 {
-    struct graph_totals *totals =
-        tag.kind == TAG_GRAPH ? tag.trace->totals : graphs_only_conditional();
-
-    if (totals)
-
-        totals->record.timed_ns += record->end - record->start;
+    if (tag.kind == TAG_GRAPH)
+        return tag.trace->totals;
+    return tag.kind == TAG_BODY ? graphs_only_conditional() : NULL;
 }
 
 static struct row *row_of(const kernel_record *record, struct tag tag, struct device *device,
@@ -94,12 +95,14 @@ static struct row *row_of(const kernel_record *record, struct tag tag, struct de
  * The second line of defence against the end times that stopping spoils. Those come one launch at a
  * time, so a duration far beyond any before it is believed when the next launch has it too.
  */
-static bool is_lone_spike(struct row *row, const kernel_record *record)
+static bool is_lone_spike(const struct work *work)
 {
-    bool spike = row->times.timed && record->end - record->start > 2 * row->times.max_ns + SPIKE_NS;
-    bool confirmed = row->spike_correlation && row->spike_correlation != record->correlationId;
+    struct row *row = work->row;
+    bool spike =
+        row->times.timed && work->end_ns - work->start_ns > 2 * row->times.max_ns + SPIKE_NS;
+    bool confirmed = row->spike_correlation && row->spike_correlation != work->correlation;
 
-    row->spike_correlation = spike && !confirmed ? record->correlationId : 0;
+    row->spike_correlation = spike && !confirmed ? work->correlation : 0;
     return row->spike_correlation != 0;
 }
 
@@ -120,17 +123,19 @@ static struct work read_kernel(const kernel_record *record)
     if (!device || tag.kind == TAG_LOST || tag.kind == TAG_IGNORED)
         return (struct work){0};
     struct row *row = row_of(record, tag, device, &shape);
-    if (!is_timed(record->start, record->end) ||
-        (row && tag.kind == TAG_GRAPH && tags_tracing_has_stopped() && is_lone_spike(row, record)))
+    if (!is_timed(record->start, record->end))
         return (struct work){0};
-    if (tag.kind == TAG_GRAPH || tag.kind == TAG_BODY)
-        add_to_totals(tag, record);
-    if (row) {
-        times_add(&row->times, record->end - record->start);
-        row->family->untidy = true;
-    }
-    return (struct work){record->start, record->end,      device,
-                         row,           record->streamId, sums_for(device, record->correlationId)};
+    return (struct work){.start_ns = record->start,
+                         .end_ns = record->end,
+                         .device = device,
+                         .row = row,
+                         .stream = record->streamId,
+                         .sums = sums_for(device, record->correlationId),
+                         .correlation = record->correlationId,
+                         .is_kernel = true,
+                         .may_be_spoiled =
+                             row && tag.kind == TAG_GRAPH && tags_tracing_has_stopped(),
+                         .totals = totals_of(tag)};
 }
 
 /* count_sum names the count; the time and the bytes come after it. */
@@ -146,7 +151,7 @@ static struct work read_transfer(uint32_t ordinal, uint32_t correlation, uint64_
     sums[count_sum] += 1;
     sums[count_sum + 1] += (double)(end_ns - start_ns);
     sums[count_sum + 2] += (double)bytes;
-    return (struct work){start_ns, end_ns, device, NULL, 0, sums};
+    return (struct work){start_ns, end_ns, device, .sums = sums};
 }
 
 static struct work read_record(const CUpti_Activity *record)
@@ -171,6 +176,47 @@ static struct work read_record(const CUpti_Activity *record)
     default:
         return (struct work){0};
     }
+}
+
+/*
+ * With programmatic dependent launch, a kernel starts while the one before it in its stream still
+ * runs, and waits for it. Its own time begins where that one's ends.
+ */
+static void leave_out_wait(struct work *work, uint64_t producer_end_ns)
+{
+    uint32_t flags = work->row ? row_kernel(work->row)->code.flags : 0;
+
+    if ((flags & (CODE_SCANNED | SCAN_AWAITS_PRODUCER)) == CODE_SCANNED ||
+        work->start_ns >= producer_end_ns || work->end_ns + OVERLAP_NOISE_NS < producer_end_ns)
+        return;
+    if (work->row && producer_end_ns > work->start_ns + OVERLAP_NOISE_NS)
+        work->row->flags |= ROW_STARTED_EARLY;
+    work->start_ns = producer_end_ns < work->end_ns ? producer_end_ns : work->end_ns;
+}
+
+/* False if the kernel's times are not to be believed. */
+static bool add_time(struct work *work)
+{
+    struct stream_end *slot = &work->device->timeline.streams[work->stream % TIMELINE_STREAMS];
+    struct stream_end before = slot->stream == work->stream ? *slot : (struct stream_end){0};
+
+    leave_out_wait(work, before.end_ns);
+    if (work->may_be_spoiled && is_lone_spike(work))
+        return false;
+    if (work->end_ns > before.end_ns)
+        *slot = (struct stream_end){work->stream, work->correlation, work->end_ns};
+    /* The first of a burst may have waited for a kernel that was not traced. */
+    if (work->start_ns == work->end_ns ||
+        (work->row && work->row->flags & ROW_STARTED_EARLY &&
+         tags_stopped_between(before.correlation, work->correlation)))
+        return false;
+    if (work->totals)
+        work->totals->record.timed_ns += work->end_ns - work->start_ns;
+    if (work->row) {
+        times_add(&work->row->times, work->end_ns - work->start_ns);
+        work->row->family->untidy = true;
+    }
+    return true;
 }
 
 static void count_overlap(struct row *row)
@@ -250,7 +296,8 @@ void records_read(uint8_t *buffer, size_t valid_bytes)
             count++;
     qsort(works, count, sizeof *works, by_start);
     for (size_t i = 0; i < count; i++)
-        place(&works[i]);
+        if (!works[i].is_kernel || add_time(&works[i]))
+            place(&works[i]);
     table.changes += record_count;
     table_unlock();
 }

@@ -12,6 +12,7 @@ _Atomic uint64_t tags_traced_work;
 static struct tag tags[TAG_SLOTS];
 static uint32_t latest;
 static unsigned stop; /* Counts them. */
+static uint32_t last_before_stop;
 static uint32_t last_before_bursts = UINT32_MAX;
 
 static void replace(struct tag *tag, struct tag fresh)
@@ -79,9 +80,15 @@ bool tags_tracing_has_stopped(void)
     return stop > 0;
 }
 
+bool tags_stopped_between(uint32_t earlier, uint32_t later)
+{
+    return stop > 0 && earlier <= last_before_stop && later > last_before_stop;
+}
+
 void tags_ignore_last_graph_launches(void)
 {
     stop++;
+    last_before_stop = latest;
     for (uint32_t back = 0; back < TAG_SLOTS / 8; back++) {
         struct tag *tag = &tags[(latest - back) % TAG_SLOTS];
         if (tag->kind != TAG_GRAPH || tag->correlation != latest - back)

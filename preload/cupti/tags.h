@@ -48,6 +48,9 @@ void tags_ignore_all(void);
 void tags_ignore_last_graph_launches(void);
 bool tags_tracing_has_stopped(void);
 
+/* Whether launches between these two may have gone untraced. */
+bool tags_stopped_between(uint32_t earlier, uint32_t later);
+
 /* Records come late, so only their id tells whether they belong to the fully traced start. */
 void tags_note_bursts(bool begun);
 bool tags_in_bursts(uint32_t correlation);

@@ -5,6 +5,7 @@
 #include "preload/cupti/tags.h"
 #include "preload/host/clock.h"
 #include "preload/host/config.h"
+#include "preload/host/process.h"
 #include "preload/interpose/route.h"
 #include "preload/table/kernels.h"
 
@@ -54,8 +55,8 @@ static void on_module(CUpti_CallbackId id, const CUpti_ResourceData *resource)
 
     if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
         kernels_generation++;
-    else if (module)
-        modules_add(module->pCubin, module->cubinSize);
+    else if (!module || !modules_add(module->pCubin, module->cubinSize))
+        process_use.shared_memory = true;
 }
 
 static void on_launch(uint32_t correlation)

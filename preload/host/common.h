@@ -25,6 +25,15 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
     return hash ^ hash >> 29;
 }
 
+static inline uint64_t hash_text(const char *text)
+{
+    uint64_t hash = 0;
+
+    while (*text)
+        hash = hash_mix(hash, (unsigned char)*text++);
+    return hash;
+}
+
 /* In [0, 1). The recorder keeps its own state, so the host's rand() sequence stays as it is. */
 static inline double random_fraction(uint64_t *state)
 {

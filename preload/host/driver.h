@@ -6,6 +6,9 @@
 #include <cudaTypedefs.h>
 #include <stdbool.h>
 
+/* The last version of cuda.h whose functions and attributes have all been looked at. */
+#define DRIVER_NEWEST_KNOWN 13020
+
 /* Field, exported symbol, type. */
 #define DRIVER_FUNCTIONS(X)                                                                        \
     X(version, "cuDriverGetVersion", PFN_cuDriverGetVersion_v2020)                                 \
@@ -49,6 +52,7 @@
     X(set_line_32, "cuMemsetD32Async", PFN_cuMemsetD32Async_v3020)                                 \
     X(graph_nodes, "cuGraphGetNodes", PFN_cuGraphGetNodes_v10000)                                  \
     X(graph_edges, "cuGraphGetEdges_v2", PFN_cuGraphGetEdges_v12030)                               \
+    X(node_dependencies, "cuGraphNodeGetDependencies_v2", PFN_cuGraphNodeGetDependencies_v12030)   \
     X(node_type, "cuGraphNodeGetType", PFN_cuGraphNodeGetType_v10000)                              \
     X(node_kernel, "cuGraphKernelNodeGetParams_v2", PFN_cuGraphKernelNodeGetParams_v12000)         \
     X(node_attribute, "cuGraphKernelNodeGetAttribute", PFN_cuGraphKernelNodeGetAttribute_v11000)   \

@@ -14,8 +14,9 @@ struct process_use {
     atomic_bool has_ranks;
     atomic_bool several_contexts;
     atomic_bool created_stream;
-    atomic_bool host_memory;   /* Pinned or registered, so kernels can reach it. */
-    atomic_bool shared_memory; /* Peer, IPC, imported or managed. */
+    atomic_bool host_memory;       /* Pinned or registered, so kernels can reach it. */
+    atomic_bool shared_memory;     /* Peer, IPC, imported or managed: others may write it. */
+    atomic_bool unrestored_memory; /* Of a kind that a replay is not known to put back. */
     atomic_bool traced_graph;
     /* Work that may wait for something has been queued since the GPU was last seen idle. */
     atomic_bool may_be_blocked;

@@ -56,6 +56,29 @@ static CUresult begin_capture_into(struct call call, INTO_GRAPH)
 INTERPOSE_STREAMED(cuStreamBeginCaptureToGraph, 12030, begin_capture_into, (INTO_GRAPH),
                    (, stream, graph, after, edges, count, mode))
 
+#define AGAIN CUstream stream, CUstreamCaptureMode mode, CUgraph graph, void *callback, void *data
+
+static CUresult begin_recapture(struct call call, AGAIN)
+{
+    AS_RECORDER(capture_beginning());
+    return capture_began(((CUresult(*)(AGAIN))call.function)(stream, mode, graph, callback, data));
+}
+
+INTERPOSE_STREAMED(cuStreamBeginRecaptureToGraph, 13030, begin_recapture, (AGAIN),
+                   (, stream, mode, graph, callback, data))
+
+/* A capture into a graphics API's command list. */
+static CUresult begin_capture_for_graphics(struct call call, CUstream stream, void *list)
+{
+    AS_RECORDER(capture_beginning());
+    return capture_began(((CUresult(*)(CUstream, void *))call.function)(stream, list));
+}
+
+INTERPOSE_STREAMED(cuStreamBeginCaptureToCig, 13020, begin_capture_for_graphics,
+                   (CUstream stream, void *list), (, stream, list))
+WATCH_STREAMED(cuStreamEndCaptureToCig, 13020, (CUstream stream), (, stream), NOTHING,
+               process_use.captures--)
+
 /* A capture that was ruined ends with an error, and an error may also leave one running. */
 static CUresult end_capture(struct call call, CUstream stream, CUgraph *graph)
 {

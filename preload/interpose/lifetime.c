@@ -3,6 +3,7 @@
 #include "preload/cupti/guest.h"
 #include "preload/cupti/plans.h"
 #include "preload/cupti/tracer.h"
+#include "preload/host/process.h"
 #include "preload/interpose/dlsym.h"
 #include "preload/interpose/watch.h"
 #include "preload/sampling/counters.h"
@@ -24,12 +25,15 @@ static CUresult initialize(struct call call, unsigned flags)
 
 INTERPOSE(cuInit, 2000, initialize, (unsigned flags), (, flags))
 
-static CUresult reroute(CUresult result, const char *name, void **function)
+static CUresult reroute(CUresult result, const char *name, int version, void **function)
 {
     static _Atomic(PFN_cuGetProcAddress_v12000) look_up;
 
     if (result != CUDA_SUCCESS || recorder_depth || !name || !function || !*function)
         return result;
+    /* A function from a later header may make a kind of memory that nothing here watches. */
+    if (version > DRIVER_NEWEST_KNOWN)
+        process_use.unrestored_memory = true;
     if (!look_up && driver_library())
         look_up = (PFN_cuGetProcAddress_v12000)dlsym_quiet(driver_library(), "cuGetProcAddress_v2");
     if (look_up)
@@ -41,7 +45,7 @@ static CUresult find_function_v1(struct call call, const char *name, void **func
                                  cuuint64_t flags)
 {
     return reroute(((PFN_cuGetProcAddress_v11030)call.function)(name, function, version, flags),
-                   name, function);
+                   name, version, function);
 }
 
 INTERPOSE(cuGetProcAddress, 11030, find_function_v1,
@@ -53,7 +57,7 @@ static CUresult find_function(struct call call, const char *name, void **functio
 {
     return reroute(
         ((PFN_cuGetProcAddress_v12000)call.function)(name, function, version, flags, status), name,
-        function);
+        version, function);
 }
 
 INTERPOSE(cuGetProcAddress_v2, 12000, find_function,
@@ -90,6 +94,7 @@ WATCH(cuModuleUnload, 2000, (CUmodule module), (, module), module_ending(module)
 WATCH(cuLibraryUnload, 12000, (CUlibrary library), (, library), module_ending(library),
       kernels_generation++)
 WATCH(cuStreamDestroy_v2, 4000, (CUstream stream), (, stream), streams_generation++, NOTHING)
+WATCH(cuGreenCtxDestroy, 12040, (CUgreenCtx context), (, context), streams_generation++, NOTHING)
 
 /* Libraries retain and release the primary context often; only the last release ends it. */
 static struct primary {

@@ -10,25 +10,55 @@ enum {
     MAX_DEPTH = 64
 };
 
-static THREAD_LOCAL struct range *outer_ranges[MAX_DEPTH];
+/* Each domain has its own stack, and the thread's ranges of all domains nest as they were pushed.
+ */
+struct open_range {
+    nvtxDomainHandle_t domain;
+    struct range *named;     /* A range with its name; NULL if it has none of its own. */
+    struct range *enclosing; /* What the thread was in before it. */
+};
+
+static THREAD_LOCAL struct open_range open_ranges[MAX_DEPTH];
 static THREAD_LOCAL unsigned depth;
 
-/* Both return what NVTX does with no tool, so the program sees no difference. */
-static int NVTX_API push(const char *name)
+static void enter(struct open_range *open, const char *name)
+{
+    open->enclosing = thread_range;
+    if (name && recorder_state != RECORDER_OFF)
+        thread_range = ranges_find(thread_range, name);
+    open->named = thread_range == open->enclosing ? NULL : thread_range;
+}
+
+/* Pushing and popping return what NVTX does with no tool, so the program sees no difference. */
+static int push_named(nvtxDomainHandle_t domain, const char *name)
 {
     if (depth < MAX_DEPTH) {
-        outer_ranges[depth] = thread_range;
-        if (name && recorder_state != RECORDER_OFF)
-            thread_range = ranges_find(thread_range, name);
+        open_ranges[depth].domain = domain;
+        enter(&open_ranges[depth], name);
     }
     depth++;
     return NVTX_NO_PUSH_POP_TRACKING;
 }
 
-static int NVTX_API pop(void)
+static int NVTX_API pop_in_domain(nvtxDomainHandle_t domain)
 {
-    if (depth && --depth < MAX_DEPTH)
-        thread_range = outer_ranges[depth];
+    unsigned after = depth;
+
+    if (depth > MAX_DEPTH) {
+        depth--;
+        return NVTX_NO_PUSH_POP_TRACKING;
+    }
+    while (after && open_ranges[after - 1].domain != domain)
+        after--;
+    if (after) {
+        thread_range = open_ranges[after - 1].enclosing;
+        /* Other domains' later ranges stay open, now outside the one that ends. */
+        for (depth--; after <= depth; after++) {
+            struct open_range *open = &open_ranges[after - 1];
+            *open = open_ranges[after];
+            enter(open, open->named ? open->named->key.name : NULL);
+        }
+    }
     return NVTX_NO_PUSH_POP_TRACKING;
 }
 
@@ -48,6 +78,22 @@ static const char *narrow(const wchar_t *wide, char name[MAX_RANGE_NAME_BYTES])
     return name;
 }
 
+static int NVTX_API push_in_domain(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event)
+{
+    char name[MAX_RANGE_NAME_BYTES];
+
+    if (event && event->messageType == NVTX_MESSAGE_TYPE_UNICODE)
+        return push_named(domain, narrow(event->message.unicode, name));
+    bool named = event && (event->messageType == NVTX_MESSAGE_TYPE_ASCII ||
+                           event->messageType == NVTX_MESSAGE_TYPE_REGISTERED);
+    return push_named(domain, named ? event->message.ascii : NULL);
+}
+
+static int NVTX_API push(const char *name)
+{
+    return push_named(NULL, name);
+}
+
 static int NVTX_API push_wide(const wchar_t *wide)
 {
     char name[MAX_RANGE_NAME_BYTES];
@@ -57,24 +103,26 @@ static int NVTX_API push_wide(const wchar_t *wide)
 
 static int NVTX_API push_event(const nvtxEventAttributes_t *event)
 {
-    if (event && event->messageType == NVTX_MESSAGE_TYPE_UNICODE)
-        return push_wide(event->message.unicode);
-    bool named = event && (event->messageType == NVTX_MESSAGE_TYPE_ASCII ||
-                           event->messageType == NVTX_MESSAGE_TYPE_REGISTERED);
-    return push(named ? event->message.ascii : NULL);
+    return push_in_domain(NULL, event);
 }
 
-/* Domains share one stack, as they share the thread. */
-static int NVTX_API push_in_domain(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event)
+static int NVTX_API pop(void)
 {
-    (void)domain;
-    return push_event(event);
+    return pop_in_domain(NULL);
 }
 
-static int NVTX_API pop_in_domain(nvtxDomainHandle_t domain)
+/* Domains of one name are one domain, and NULL is the default one. */
+static nvtxDomainHandle_t NVTX_API create_domain(const char *name)
 {
-    (void)domain;
-    return pop();
+    return (nvtxDomainHandle_t)(hash_text(name ? name : "") |
+                                1); // NOLINT(performance-no-int-to-ptr)
+}
+
+static nvtxDomainHandle_t NVTX_API create_wide_domain(const wchar_t *wide)
+{
+    char name[MAX_RANGE_NAME_BYTES];
+
+    return create_domain(narrow(wide, name));
 }
 
 /* The handle is a lasting copy of the text. */
@@ -99,6 +147,9 @@ int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t export_table)
         {NVTX_CB_MODULE_CORE, NVTX_CBID_CORE_RangePushW, (NvtxFunctionPointer)push_wide},
         {NVTX_CB_MODULE_CORE, NVTX_CBID_CORE_RangePushEx, (NvtxFunctionPointer)push_event},
         {NVTX_CB_MODULE_CORE, NVTX_CBID_CORE_RangePop, (NvtxFunctionPointer)pop},
+        {NVTX_CB_MODULE_CORE2, NVTX_CBID_CORE2_DomainCreateA, (NvtxFunctionPointer)create_domain},
+        {NVTX_CB_MODULE_CORE2, NVTX_CBID_CORE2_DomainCreateW,
+         (NvtxFunctionPointer)create_wide_domain},
         {NVTX_CB_MODULE_CORE2, NVTX_CBID_CORE2_DomainRangePushEx,
          (NvtxFunctionPointer)push_in_domain},
         {NVTX_CB_MODULE_CORE2, NVTX_CBID_CORE2_DomainRangePop, (NvtxFunctionPointer)pop_in_domain},

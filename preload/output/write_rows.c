@@ -51,6 +51,8 @@ static uint32_t write_kernel(struct writing *writing, struct kernel *kernel)
         *kernel->name_written_as = profile_builder_string(writing->builder, kernel->name);
     record.name = *kernel->name_written_as;
     record.code_flags = kernel->code.flags & SCAN_STORED_FLAGS;
+    if (kernel->code.half_mix)
+        memcpy(record.half_mix, kernel->code.half_mix, sizeof record.half_mix);
     record.cubin = write_cubin(writing, kernel->code.cubin);
     profile_builder_add(writing->builder, RECORD_KERNEL, &record, sizeof record);
     return kernel->written_as = writing->kernels++;

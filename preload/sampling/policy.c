@@ -29,14 +29,15 @@ bool policy_trusts(const struct candidate *kernel, const struct circumstances *n
             !policy_distrusts(kernel, now));
 }
 
-/* A replay restores memory between passes, which would undo anyone else's writes. */
+/* A replay restores memory between passes, but not every kind, and it would undo
+ * anyone else's writes. */
 static enum reason replay_obstacle(const struct candidate *kernel, const struct circumstances *now)
 {
     if (!policy_trusts(kernel, now))
         return REASON_MAY_WAIT;
     if ((kernel->code_flags & (CODE_SCANNED | SCAN_SIDE_EFFECTS)) != CODE_SCANNED ||
         now->unreliable_replay || now->several_cuda_threads || now->shared_memory ||
-        (now->host_memory && !now->single_threaded))
+        now->unrestored_memory || (now->host_memory && !now->single_threaded))
         return REASON_REPLAY_UNSAFE;
     return now->memory_short ? REASON_LOW_MEMORY : REASON_NONE;
 }

@@ -53,6 +53,7 @@ struct circumstances {
     bool created_stream;
     bool host_memory;
     bool shared_memory;
+    bool unrestored_memory;
     bool several_cuda_threads;
     bool single_threaded;
     bool memory_short;

@@ -142,9 +142,10 @@ static void mark_if_stale(struct row *row)
     bool overlapped =
         (double)row->overlapped_launches > PROFILE_OVERLAPPED_SHARE * (double)row->times.timed;
 
-    if (sampled_ns == 0 || row->times.timed < 5 || overlapped || row->samples.stale ||
-        row->samples.retakes == MAX_RETAKES || row->launches == row->ranked_launches ||
-        row->samples.cache_state == CACHE_COLD || row->samples.cache_state == CACHE_REPLAYED ||
+    if (sampled_ns == 0 || row->times.timed < 5 || overlapped || row->flags & ROW_STARTED_EARLY ||
+        row->samples.stale || row->samples.retakes == MAX_RETAKES ||
+        row->launches == row->ranked_launches || row->samples.cache_state == CACHE_COLD ||
+        row->samples.cache_state == CACHE_REPLAYED ||
         times_alike(sampled_ns, row->times.typical_ns, SAME_SIZE_SHARE, 10 * MICROSECONDS))
         return;
     if (process_use.has_ranks && row->family->retakes == MAX_RANK_FAMILY_RETAKES)

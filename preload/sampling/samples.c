@@ -64,7 +64,7 @@ void samples_merge(struct row *into, struct row *from)
     if (__builtin_popcountll(from->samples.passes) > __builtin_popcountll(into->samples.passes)) {
         struct samples fewer = into->samples;
         into->samples = from->samples;
-        into->flags = from->flags;
+        into->flags = from->flags | (into->flags & ROW_STARTED_EARLY);
         from->samples = fewer;
     }
     into->samples.promised = 0;

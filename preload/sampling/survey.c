@@ -54,6 +54,7 @@ struct circumstances survey_circumstances(bool first_sight)
         .created_stream = process_use.created_stream,
         .host_memory = process_use.host_memory,
         .shared_memory = process_use.shared_memory,
+        .unrestored_memory = process_use.unrestored_memory,
         .unreliable_replay = !cupti.has_reliable_ranges,
         .several_cuda_threads = process_use.cuda_threads > 1,
     };

@@ -35,7 +35,7 @@ static CUresult run_kernel(const struct graph_node *node, struct place place, CU
     const struct launch_shape *shape = &node->shape;
     const struct kernel *kernel = row_kernel(node->row);
     void *pointers[MAX_PARAMETERS];
-    CUlaunchAttribute attributes[2] = {0};
+    CUlaunchAttribute attributes[MAX_NODE_ATTRIBUTES];
     CUlaunchConfig config = {shape->grid[0],
                              shape->grid[1],
                              shape->grid[2],
@@ -45,21 +45,12 @@ static CUresult run_kernel(const struct graph_node *node, struct place place, CU
                              shape->dynamic_shared_bytes,
                              stream,
                              attributes,
-                             0};
+                             node_attributes_list(&node->attributes, attributes)};
     struct launch launch = {0};
     CUresult result;
 
     for (uint32_t i = 0; i < kernel->parameter_count; i++)
         pointers[i] = (char *)node->payload + kernel->parameters[i].offset;
-    if (shape->cluster[0]) {
-        attributes[config.numAttrs].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
-        memcpy(&attributes[config.numAttrs++].value.clusterDim, shape->cluster,
-               sizeof shape->cluster);
-    }
-    if (node->cooperative) {
-        attributes[config.numAttrs].id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
-        attributes[config.numAttrs++].value.cooperative = 1;
-    }
     do {
         launch_begin_node(&launch, node->row, place, (struct arguments){pointers, NULL}, stream);
         result = driver.launch(&config, node->function, pointers, NULL);

@@ -9,6 +9,7 @@
 
 enum counter_set {
     SET_MEMORY,      /* Hardware counters: traffic, clocks and the duration. */
+    SET_SPARE,       /* Detail mode; otherwise where a memory pass has room, first come first. */
     SET_FLOP,        /* Counted by patching the kernel, so the pass has no meaningful time. */
     SET_TENSOR,      /* Read only where the tensor pipe was active. */
     SET_DETAIL_SASS, /* Detail mode; shares the pass of SET_FLOP. */
@@ -43,6 +44,9 @@ enum counter_set {
     X(TENSOR_CYCLES, SET_MEMORY, "sm__pipe_tensor_cycles_active.sum")                              \
     X(TENSOR_PIPE_HFMA2, SET_MEMORY, "sm__inst_executed_pipe_tensor_op_hmma_type_hfma2.sum")       \
     X(WARP_INSTRUCTIONS, SET_MEMORY, "smsp__inst_executed.sum")                                    \
+    X(ALU_INSTRUCTIONS, SET_SPARE, "sm__inst_executed_pipe_alu.sum")                               \
+    X(SHARED_WAVEFRONTS, SET_SPARE, "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum")              \
+    X(SPECIAL_INSTRUCTIONS, SET_SPARE, "sm__inst_executed_pipe_xu.sum")                            \
     X(FADD, SET_FLOP, SASS_THREADS("fadd"))                                                        \
     X(FMUL, SET_FLOP, SASS_THREADS("fmul"))                                                        \
     X(FFMA, SET_FLOP, SASS_THREADS("ffma"))                                                        \
@@ -93,13 +97,10 @@ enum counter_set {
     X(L2_HIT_SECTORS, SET_DETAIL, "lts__t_sectors_lookup_hit.sum")                                 \
     X(L2_MISS_SECTORS, SET_DETAIL, "lts__t_sectors_lookup_miss.sum")                               \
     X(LSU_WAVEFRONTS, SET_DETAIL, "l1tex__data_pipe_lsu_wavefronts.sum")                           \
-    X(SHARED_WAVEFRONTS, SET_DETAIL, "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum")             \
     X(BANK_CONFLICTS, SET_DETAIL, "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum")            \
     X(L2_RETURN_CYCLES, SET_DETAIL, "lts__lts2xbar_cycles_active.sum")                             \
     X(L1_RETURN_CYCLES, SET_DETAIL, "l1tex__lsu_writeback_active_mem_lg.sum")                      \
     X(L1_DS_RETURN_CYCLES, SET_DETAIL, "l1tex__lsu_writeback_active_mem_lgds.sum")                 \
-    X(SPECIAL_INSTRUCTIONS, SET_DETAIL, "sm__inst_executed_pipe_xu.sum")                           \
-    X(ALU_INSTRUCTIONS, SET_DETAIL, "sm__inst_executed_pipe_alu.sum")                              \
     X(STALL_LONG_SCOREBOARD, SET_DETAIL, STALLED("long_scoreboard"))                               \
     X(STALL_SHORT_SCOREBOARD, SET_DETAIL, STALLED("short_scoreboard"))                             \
     X(STALL_WAIT, SET_DETAIL, STALLED("wait"))                                                     \

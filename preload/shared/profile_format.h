@@ -84,7 +84,7 @@ enum reason {
     REASON_NEVER_IDLE = 13,    /* Other work never left the GPU. */
     REASON_CAPTURE = 14,
     REASON_FEW_LAUNCHES = 15,  /* The program ended before every pass had had a launch. */
-    REASON_REPLAY_UNSAFE = 16, /* Few launches, and others may write the memory it would restore. */
+    REASON_REPLAY_UNSAFE = 16, /* Few launches, and a replay might change the program's memory. */
     REASON_LOW_MEMORY = 17,    /* Few launches, and no room to save memory for a replay. */
     REASON_BUDGET = 18,
     REASON_MINOR = 19, /* Too small a share of GPU time to be worth a sample. */
@@ -184,6 +184,35 @@ enum code_flag {
     CODE_POLLS = 1 << 1,
     CODE_HALF_MATH = 1 << 2,  /* Real 16-bit arithmetic. */
     CODE_HALF_MOVES = 1 << 3, /* Constants and conversions that the FP16 counters also count. */
+    CODE_HALF_MIX = 1 << 4,   /* The kernel's half_mix is filled in. */
+    /* The tensor counters also count instructions whose predicate is false. */
+    CODE_PREDICATED_FLOAT_MMA = 1 << 5,
+    CODE_PREDICATED_INTEGER_MMA = 1 << 6,
+    CODE_PREDICATED_FP64_MMA = 1 << 7,
+};
+
+/* The 16-bit instructions that have a counter. */
+enum half_opcode {
+    HALF_ADD,
+    HALF_MULTIPLY,
+    HALF_FMA,
+    HALF_OPCODES
+};
+
+enum {
+    HALF_MOST_FLOP = 4
+};
+
+/* One counter's instructions do from 0 to 4 FLOP each. This is what a kernel's code says of them.
+ */
+struct half_mix {
+    /* By their FLOP: how many of them each thread runs, outside loops and functions. */
+    uint32_t certain[HALF_MOST_FLOP + 1];
+    uint32_t possible[HALF_MOST_FLOP + 1]; /* Besides the certain ones. */
+    /* The mean FLOP of any others lies between these two. */
+    uint32_t has_repeated;
+    float repeated_low;
+    float repeated_high;
 };
 
 /* One loaded function. Several may have the same name. Unknown facts are PROFILE_NONE. */
@@ -196,6 +225,7 @@ struct record_kernel {
     uint32_t constant_bytes;
     uint32_t local_bytes;  /* per thread: the stack frame */
     uint32_t architecture; /* 90 for sm_90 */
+    struct half_mix half_mix[HALF_OPCODES];
 };
 
 struct launch_shape {
@@ -225,6 +255,7 @@ enum row_flag {
     ROW_COUNTED_BY_TRACE = 1 << 2, /* The count covers only the time that was traced. */
     ROW_TENSOR_SETTLED = 1 << 3,   /* The tensor counters that have no value are known to be 0. */
     ROW_UNROLLED = 1 << 4,         /* Sampled while its graph ran node by node. */
+    ROW_STARTED_EARLY = 1 << 5,    /* Its times leave out its wait for the kernel before it. */
 };
 
 /* What L2 held when the memory counters were read. */

@@ -1,6 +1,7 @@
 #include "preload/table/devices.h"
 
 #include "preload/host/config.h"
+#include "preload/host/process.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -86,6 +87,9 @@ struct device *devices_find(CUdevice ordinal)
         return device;
 
     struct record_device facts = query(ordinal);
+    /* With HMM or ATS a kernel can write to all of the process's memory. */
+    if (attribute(ordinal, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS))
+        process_use.unrestored_memory = true;
     char *calibration = read_calibration(facts.uuid);
     char name[sizeof device->name] = "";
     driver.device_name(name, sizeof name - 1, ordinal);

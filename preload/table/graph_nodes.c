@@ -73,7 +73,7 @@ static bool find_place(struct place *place)
 bool graph_node_set_kernel(struct graph_node *node, const CUDA_KERNEL_NODE_PARAMS *kernel)
 {
     const struct arguments arguments = {kernel->kernelParams, kernel->extra};
-    struct place place = {kernel->ctx ? kernel->ctx : node->context, NULL};
+    struct place place = {node->context, NULL};
     uint64_t words[MAX_ARGUMENT_WORDS];
 
     node->row = NULL;
@@ -101,17 +101,15 @@ bool graph_node_set_kernel(struct graph_node *node, const CUDA_KERNEL_NODE_PARAM
 static enum graph_obstacle read_kernel(struct graph_node *node, CUgraphNode handle)
 {
     CUDA_KERNEL_NODE_PARAMS kernel = {0};
-    CUkernelNodeAttrValue cluster = {{0}};
-    CUkernelNodeAttrValue cooperative = {{0}};
     CUkernelNodeAttrValue updatable = {{0}};
+    bool is_known = node_attributes_read(&node->attributes, handle);
 
-    driver.node_attribute(handle, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, &cluster);
-    driver.node_attribute(handle, CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &cooperative);
     driver.node_attribute(handle, CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE, &updatable);
-    memcpy(node->shape.cluster, &cluster.clusterDim, sizeof node->shape.cluster);
-    node->cooperative = cooperative.cooperative;
-    if (driver.node_kernel(handle, &kernel) != CUDA_SUCCESS ||
-        !graph_node_set_kernel(node, &kernel))
+    memcpy(node->shape.cluster, node->attributes.cluster, sizeof node->shape.cluster);
+    if (driver.node_kernel(handle, &kernel) != CUDA_SUCCESS)
+        return OBSTACLE_OTHER;
+    node->context = kernel.ctx; /* Here the driver has filled it in. */
+    if (!graph_node_set_kernel(node, &kernel) || !is_known)
         return OBSTACLE_OTHER;
     return updatable.deviceUpdatableKernelNode.deviceUpdatable ? OBSTACLE_UPDATED : OBSTACLE_NONE;
 }
@@ -202,6 +200,7 @@ static void read_graph(struct reading *reading, CUgraph graph, CUgraphNode outer
     if (!graph_order_read(&order, graph))
         note_obstacle(&reading->nodes, OBSTACLE_OTHER);
     reading->nodes.branches |= order.branches;
+    reading->nodes.several_sinks |= order.several_sinks;
     /* CUPTI numbers nodes as they were created, and those of a child graph after its parent's. */
     uint32_t first_trace_id = reading->next_trace_id;
     reading->next_trace_id += (uint32_t)order.count;

@@ -2,6 +2,7 @@
 #ifndef ROOFPROBE_GRAPH_NODES_H
 #define ROOFPROBE_GRAPH_NODES_H
 
+#include "preload/table/node_attributes.h"
 #include "preload/table/rows.h"
 
 enum node_kind {
@@ -20,7 +21,7 @@ struct graph_node {
     struct row *row;
     CUfunction function;
     struct launch_shape shape;
-    bool cooperative;
+    struct node_attributes attributes;
 
     /* The kernel's arguments at their offsets, a CUDA_MEMCPY3D or memset parameters; or NULL. */
     void *payload;
@@ -32,11 +33,13 @@ struct graph_nodes {
     size_t count;
     enum graph_obstacle obstacle;
     bool has_conditional;
-    bool branches; /* Some of its nodes may run side by side. */
+    bool branches;      /* Some of its nodes may run side by side. */
+    bool several_sinks; /* In it, or in a graph inside it; see graph_order.h. */
 };
 
 /* Neither of these may be called under the table lock. */
 struct graph_nodes graph_nodes_read(CUgraph graph);
+/* The node keeps its context, which no update can change; the parameters' own may be garbage. */
 bool graph_node_set_kernel(struct graph_node *node, const CUDA_KERNEL_NODE_PARAMS *kernel);
 
 void graph_node_keep(struct graph_node *node, const void *payload, size_t bytes);

@@ -3,21 +3,22 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#define NO_EDGE SIZE_MAX
-
 struct vertex {
     CUgraphNode node;
     size_t index;
-    size_t unmet;      /* Dependencies not yet in the sequence. */
-    size_t first_edge; /* The edges that leave it are chained through edges.next. */
+    size_t next_edge; /* Its dependencies that the walk has not followed yet. */
+    size_t end_edge;
+    bool has_dependents;
+    bool is_reached;
+    struct vertex *reached_from;
 };
 
-struct edges {
-    CUgraphNode *from;
-    CUgraphNode *to;
-    CUgraphEdgeData *data;
-    size_t *next;
+struct walk {
+    struct vertex *vertices; /* By handle. */
     size_t count;
+    CUgraphNode *dependencies; /* Those of all nodes. */
+    CUgraphEdgeData *edge_data;
+    size_t edge_count;
 };
 
 static int by_node(const void *a, const void *b)
@@ -28,87 +29,110 @@ static int by_node(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static struct vertex *vertex_of(struct vertex *vertices, size_t count, CUgraphNode node)
+static struct vertex *vertex_of(const struct walk *walk, CUgraphNode node)
 {
-    return bsearch(&(struct vertex){.node = node}, vertices, count, sizeof *vertices, by_node);
+    return bsearch(&(struct vertex){.node = node}, walk->vertices, walk->count,
+                   sizeof *walk->vertices, by_node);
 }
 
-static bool read_edges(struct edges *edges, CUgraph graph)
+static bool read_dependencies(struct walk *walk, const CUgraphNode *nodes)
 {
-    if (driver.graph_edges(graph, NULL, NULL, NULL, &edges->count) != CUDA_SUCCESS)
-        return false;
-    edges->from = calloc(edges->count + 1, sizeof(CUgraphNode));
-    edges->to = calloc(edges->count + 1, sizeof(CUgraphNode));
-    edges->data = calloc(edges->count + 1, sizeof *edges->data);
-    edges->next = calloc(edges->count + 1, sizeof *edges->next);
-    return edges->from && edges->to && edges->data && edges->next &&
-           (edges->count == 0 || driver.graph_edges(graph, edges->from, edges->to, edges->data,
-                                                    &edges->count) == CUDA_SUCCESS);
-}
+    size_t filled = 0;
 
-static bool link_edges(struct vertex *vertices, size_t count, struct edges *edges)
-{
-    for (size_t i = 0; i < edges->count; i++) {
-        struct vertex *from = vertex_of(vertices, count, edges->from[i]);
-        struct vertex *to = vertex_of(vertices, count, edges->to[i]);
-        if (!from || !to)
+    for (size_t i = 0; i < walk->count; i++) {
+        size_t count = 0;
+        if (driver.node_dependencies(nodes[i], NULL, NULL, &count) != CUDA_SUCCESS ||
+            count > walk->edge_count - filled ||
+            (count && driver.node_dependencies(nodes[i], walk->dependencies + filled,
+                                               walk->edge_data, &count) != CUDA_SUCCESS))
             return false;
-        edges->next[i] = from->first_edge;
-        from->first_edge = i;
-        to->unmet++;
+        walk->vertices[i] =
+            (struct vertex){nodes[i], i, .next_edge = filled, .end_edge = filled + count};
+        filled += count;
+    }
+    qsort(walk->vertices, walk->count, sizeof *walk->vertices, by_node);
+    for (size_t i = 0; i < filled; i++) {
+        struct vertex *dependency = vertex_of(walk, walk->dependencies[i]);
+        if (!dependency)
+            return false;
+        dependency->has_dependents = true;
     }
     return true;
 }
 
-/* Kahn's algorithm, with the tail of the sequence as its queue. */
-static bool sort(struct graph_order *order, struct vertex *vertices, struct edges *edges)
+/* Appends the sink after all that it depends on. A graph can be too deep for recursion. */
+static size_t walk_from(struct walk *walk, struct vertex *sink, size_t *sequence, size_t placed)
 {
-    size_t ready = 0;
-
-    for (size_t i = 0; i < order->count; i++)
-        vertices[i] = (struct vertex){order->nodes[i], i, 0, NO_EDGE};
-    qsort(vertices, order->count, sizeof *vertices, by_node);
-    if (!link_edges(vertices, order->count, edges))
-        return false;
-    for (size_t i = 0; i < order->count; i++)
-        if (vertex_of(vertices, order->count, order->nodes[i])->unmet == 0)
-            order->sequence[ready++] = i;
-    for (size_t done = 0; done < ready; done++) {
-        CUgraphNode node = order->nodes[order->sequence[done]];
-        order->branches |= ready - done > 1;
-        for (size_t edge = vertex_of(vertices, order->count, node)->first_edge; edge != NO_EDGE;
-             edge = edges->next[edge]) {
-            struct vertex *to = vertex_of(vertices, order->count, edges->to[edge]);
-            if (--to->unmet == 0)
-                order->sequence[ready++] = to->index;
+    for (struct vertex *vertex = sink; vertex;) {
+        if (vertex->next_edge == vertex->end_edge) {
+            sequence[placed++] = vertex->index;
+            vertex = vertex->reached_from;
+            continue;
+        }
+        struct vertex *dependency = vertex_of(walk, walk->dependencies[vertex->next_edge++]);
+        if (!dependency->is_reached) {
+            dependency->is_reached = true;
+            dependency->reached_from = vertex;
+            vertex = dependency;
         }
     }
-    return ready == order->count;
+    return placed;
+}
+
+static bool sort(struct graph_order *order, struct walk *walk)
+{
+    size_t placed = 0;
+
+    for (size_t i = 0; i < order->count; i++) {
+        struct vertex *vertex = vertex_of(walk, order->nodes[i]);
+        if (vertex->has_dependents)
+            continue;
+        order->several_sinks |= placed > 0;
+        placed = walk_from(walk, vertex, order->sequence, placed);
+    }
+    return placed == order->count;
+}
+
+/* The order is the only one if an edge joins each node to the one before it. */
+static bool has_branches(const struct graph_order *order, const struct walk *walk)
+{
+    for (size_t i = 1; i < order->count; i++) {
+        size_t index = order->sequence[i];
+        size_t edge = index ? vertex_of(walk, order->nodes[index - 1])->end_edge : 0;
+        size_t end = vertex_of(walk, order->nodes[index])->end_edge;
+        while (edge < end && walk->dependencies[edge] != order->nodes[order->sequence[i - 1]])
+            edge++;
+        if (edge == end)
+            return true;
+    }
+    return false;
 }
 
 bool graph_order_read(struct graph_order *order, CUgraph graph)
 {
-    struct edges edges = {0};
-    size_t count;
+    struct walk walk = {0};
 
     *order = (struct graph_order){0};
-    if (driver.graph_nodes(graph, NULL, &count) != CUDA_SUCCESS)
+    if (driver.graph_nodes(graph, NULL, &walk.count) != CUDA_SUCCESS ||
+        driver.graph_edges(graph, NULL, NULL, NULL, &walk.edge_count) != CUDA_SUCCESS)
         return false;
-    if ((order->count = count) == 0)
+    if ((order->count = walk.count) == 0)
         return true;
-    order->nodes = calloc(order->count, sizeof(CUgraphNode));
-    order->sequence = calloc(order->count, sizeof *order->sequence);
-    struct vertex *vertices = calloc(order->count, sizeof *vertices);
-    bool sorted = order->nodes && order->sequence && vertices &&
-                  driver.graph_nodes(graph, order->nodes, &order->count) == CUDA_SUCCESS &&
-                  read_edges(&edges, graph) && sort(order, vertices, &edges);
+    order->nodes = calloc(walk.count, sizeof(CUgraphNode));
+    order->sequence = calloc(walk.count, sizeof *order->sequence);
+    walk.vertices = calloc(walk.count, sizeof *walk.vertices);
+    walk.dependencies = calloc(walk.edge_count + 1, sizeof(CUgraphNode));
+    walk.edge_data = calloc(walk.edge_count + 1, sizeof *walk.edge_data);
+    bool sorted = order->nodes && order->sequence && walk.vertices && walk.dependencies &&
+                  walk.edge_data &&
+                  driver.graph_nodes(graph, order->nodes, &walk.count) == CUDA_SUCCESS &&
+                  read_dependencies(&walk, order->nodes) && sort(order, &walk);
     if (!sorted)
         order->count = 0;
-    free(vertices);
-    free(edges.from);
-    free(edges.to);
-    free(edges.data);
-    free(edges.next);
+    order->branches = has_branches(order, &walk);
+    free(walk.vertices);
+    free(walk.dependencies);
+    free(walk.edge_data);
     return sorted;
 }
 

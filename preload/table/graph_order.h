@@ -1,4 +1,10 @@
-/* Sorts the nodes of one graph so that each comes after those it depends on. */
+/*
+ * Sorts the nodes of one graph so that each comes after those it depends on.
+ *
+ * An update pairs the nodes of two graphs by walking back from their sinks, along each node's
+ * dependencies in the order in which they were given. The sort walks the same way, so paired nodes
+ * get the same place in it, whatever order they were created in.
+ */
 #ifndef ROOFPROBE_GRAPH_ORDER_H
 #define ROOFPROBE_GRAPH_ORDER_H
 
@@ -9,6 +15,8 @@ struct graph_order {
     size_t *sequence;   /* Indices into nodes. */
     size_t count;
     bool branches; /* The edges allow more than one order. */
+    /* The driver does not tell its order of the sinks, so the sort takes that of their creation. */
+    bool several_sinks;
 };
 
 /* On failure the count is 0. Release the order either way. */

@@ -180,7 +180,10 @@ static struct graph_node *nodes_named(const struct graph *graph, CUgraphNode han
     return first;
 }
 
-/* The driver accepts an update only if the topology is the same, so the nodes pair up in order. */
+/*
+ * The driver accepts an update only if the topology is the same, so the nodes pair up in order. A
+ * wrong guess at the order of the sinks matters only once one node is told from the others.
+ */
 void graphs_set_child(CUgraphExec handle, CUgraphNode node, CUgraph child)
 {
     struct graph *graph = graphs_find(handle);
@@ -190,11 +193,15 @@ void graphs_set_child(CUgraphExec handle, CUgraphNode node, CUgraph child)
     if (!graph)
         return;
     struct graph_nodes fresh = graph_nodes_read(child);
+    bool is_sure = count == fresh.count && !(node && graph->pairing_is_guessed);
     table_lock();
     for (size_t i = 0; i < count && i < fresh.count; i++)
         swap_node(graph, &first[i], &fresh.list[i]);
+    graph->pairing_is_guessed |= fresh.several_sinks;
+    for (size_t i = 0; i < count; i++)
+        is_sure &= !(fresh.several_sinks && first[i].disabled);
     if (!graph->nodes.obstacle)
-        graph->nodes.obstacle = count == fresh.count ? fresh.obstacle : OBSTACLE_UPDATED;
+        graph->nodes.obstacle = is_sure ? fresh.obstacle : OBSTACLE_UPDATED;
     table_unlock();
     graph_nodes_release(&fresh);
 }
@@ -204,13 +211,13 @@ void graphs_updated(CUgraphExec handle, CUgraph source)
     graphs_set_child(handle, NULL, source);
 }
 
-/* The one node that an update names. If there is none, the graph is no longer fully known. */
+/* The one node that an update names. If that is not certain, the graph is no longer fully known. */
 static struct graph_node *updated_node(struct graph *graph, CUgraphNode handle)
 {
     size_t count;
     struct graph_node *node = nodes_named(graph, handle, &count);
 
-    if (graph && !node) {
+    if (graph && (!node || graph->pairing_is_guessed)) {
         table_lock();
         if (!graph->nodes.obstacle)
             graph->nodes.obstacle = OBSTACLE_UPDATED;

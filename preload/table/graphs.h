@@ -23,6 +23,7 @@ struct graph {
     struct graph_nodes nodes;
     bool device_launched;
     bool may_wait;
+    bool pairing_is_guessed; /* An update has paired several sinks. */
     _Atomic uint64_t launches;
     uint64_t settled_launches;     /* Those that the rows have been told of. */
     _Atomic(struct range *) range; /* The one that the others were launched in. */

@@ -27,6 +27,17 @@ enum device_sum {
     SUM_COUNT
 };
 
+enum {
+    TIMELINE_STREAMS = 64
+};
+
+/* The kernel that ends last in a stream. */
+struct stream_end {
+    uint32_t stream;
+    uint32_t correlation;
+    uint64_t end_ns;
+};
+
 struct timeline {
     uint64_t first_ns; /* Times are on the clock of CUPTI. */
     uint64_t last_start_ns;
@@ -36,6 +47,7 @@ struct timeline {
     uint32_t last_kernel_stream;
     bool last_kernel_overlapped;
     struct row *last_kernel;
+    struct stream_end streams[TIMELINE_STREAMS]; /* By the low bits of their ids. */
     double whole[SUM_COUNT];  /* From the start of the run, where everything was traced. */
     double bursts[SUM_COUNT]; /* From the bursts after it. */
 };

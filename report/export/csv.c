@@ -2,6 +2,7 @@
 #include "report/export/export.h"
 #include "report/export/words.h"
 #include "report/model/occupancy.h"
+#include "report/model/work.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -116,6 +117,8 @@ static void write_line(struct line line, const struct kernel *kernel)
     add_diagnosis(&line, kernel);
     add_text(&line, "name", kernel->function->name);
     add_text(&line, "mangled_name", kernel->function->mangled_name);
+    add_number(&line, "flop_high_fp16", work_most_flop(&kernel->work, PIPE_FP16));
+    add_number(&line, "flop_high_tensor", work_most_flop(&kernel->work, PIPE_TENSOR));
     putc('\n', line.stream);
 }
 

@@ -91,7 +91,8 @@ static void write_kernel(const struct report *report, const struct kernel *kerne
     write_cell(stream, quantity_percent(kernel->share));
     write_cell(stream, quantity_count(kernel->times.launches));
     write_cell(stream, quantity_time(kernel->times.median_ns));
-    write_cell(stream, quantity_scaled(kernel->roofline.flop_per_s, ""));
+    write_cell(stream, quantity_interval(kernel->roofline.flop_per_s,
+                                         kernel->roofline.doubtful_flop_per_s, ""));
     write_cell(stream, quantity_scaled(kernel->roofline.bytes_per_s[LEVEL_DRAM], ""));
     write_cell(stream, quantity_plain(kernel->work.intensity[LEVEL_DRAM]));
     fprintf(stream, " | %s", kernel_bound(kernel) ? words_bound(kernel) : "-");
@@ -164,7 +165,8 @@ static void write_range(const struct report *report, const struct range *range, 
     write_cell(stream, quantity_percent(totals->time_ns / report->totals.time_ns));
     write_cell(stream, quantity_time(totals->time_ns));
     write_cell(stream, quantity_count(totals->launches));
-    write_cell(stream, quantity_scaled(totals_flop_per_s(totals), ""));
+    write_cell(stream, quantity_interval(totals_flop_per_s(totals),
+                                         totals_doubtful_flop_per_s(totals), ""));
     write_cell(stream, quantity_scaled(totals_bytes_per_s(totals, LEVEL_DRAM), ""));
     write_cell(stream, quantity_percent(totals_fraction_of_roof(totals)));
     fputs(" |\n", stream);

@@ -68,10 +68,16 @@ static void write_value(struct json_writer *writer, const char *slug, double val
 static void write_bencher_entry(struct json_writer *writer, const char *name,
                                 const struct kernel *kernel)
 {
+    double flop = kernel->work.total_flop;
+
     writer_open(writer, name, '{');
     write_measure(writer, "latency", launch_ns(kernel));
     write_value(writer, "launches", kernel->times.launches);
-    write_value(writer, "flop", kernel->work.total_flop);
+    write_measure(writer, "flop",
+                  (struct metric){flop, flop,
+                                  note_applies(kernel, NOTE_FLOP_INTERVAL)
+                                      ? flop + kernel->work.total_doubtful_flop
+                                      : NAN});
     write_value(writer, "dram-bytes", kernel->work.bytes[LEVEL_DRAM]);
     write_value(writer, "percent-of-roof", 100 * kernel->roofline.fraction);
     writer_close(writer, '}');

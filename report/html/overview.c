@@ -6,6 +6,7 @@
 #include "report/model/remarks.h"
 #include "report/model/totals.h"
 #include "report/render/json_kernel.h"
+#include "report/util/quantity.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,14 +21,24 @@ static void write_and_free(struct json_writer *writer, const char *key, char *te
     free(text);
 }
 
+/* The upper end is there only if the figure is an interval. */
+static void write_flop(struct json_writer *writer, const char *key, const char *high_key,
+                       double low, double more)
+{
+    writer_number(writer, key, low);
+    if (quantity_is_interval(low, more))
+        writer_number(writer, high_key, low + more);
+}
+
 static void write_totals(struct json_writer *writer, const struct totals *totals)
 {
     writer_number(writer, "launches", totals->launches);
     writer_number(writer, "timeNs", round(totals->time_ns));
     writer_number(writer, "coverage", totals_coverage(totals));
-    writer_number(writer, "flop", totals->total_flop);
+    write_flop(writer, "flop", "flopHigh", totals->total_flop, totals_doubtful_flop(totals));
     json_figures_write(writer, "bytes", level_names, totals->bytes, LEVEL_COUNT);
-    writer_number(writer, "flopPerS", totals_flop_per_s(totals));
+    write_flop(writer, "flopPerS", "flopPerSHigh", totals_flop_per_s(totals),
+               totals_doubtful_flop_per_s(totals));
     writer_number(writer, "dramPerS", totals_bytes_per_s(totals, LEVEL_DRAM));
     writer_number(writer, "fraction", totals_fraction_of_roof(totals));
 }
@@ -113,9 +124,11 @@ static void write_row(struct document *document, const struct kernel *kernel)
     writer_number(writer, "launches", kernel->times.launches);
     writer_number(writer, "timeNs", kernel->times.total_ns);
     writer_number(writer, "medianNs", kernel->times.median_ns);
-    writer_number(writer, "flop", kernel->work.total_flop);
+    write_flop(writer, "flop", "flopHigh", kernel->work.total_flop,
+               kernel->work.total_doubtful_flop);
     json_figures_write(writer, "bytes", level_names, kernel->work.bytes, LEVEL_COUNT);
-    writer_number(writer, "flopPerS", kernel->roofline.flop_per_s);
+    write_flop(writer, "flopPerS", "flopPerSHigh", kernel->roofline.flop_per_s,
+               kernel->roofline.doubtful_flop_per_s);
     writer_number(writer, "dramPerS", kernel->roofline.bytes_per_s[LEVEL_DRAM]);
     writer_number(writer, "requestedPerS", kernel->roofline.bytes_per_s[LEVEL_REQUESTED]);
     writer_number(writer, "fraction", kernel->roofline.fraction);

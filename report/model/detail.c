@@ -43,7 +43,7 @@ double detail_mix_share(const struct kernel *kernel, enum counter threads)
 
 static double half_threads(const struct kernel *kernel, enum counter counter)
 {
-    return kernel->work.flop[PIPE_FP16] == 0 ? 0 : kernel_counter(kernel, counter);
+    return work_most_flop(&kernel->work, PIPE_FP16) == 0 ? 0 : kernel_counter(kernel, counter);
 }
 
 static double fused_threads(const struct kernel *kernel)

@@ -41,14 +41,23 @@ static void add_flop(struct figures *figures, const struct kernel *kernel)
 {
     const struct work *work = &kernel->work;
     bool has_pairs = kernel->device->planned[COUNTER_FFMA2];
-    bool has_only_moves = work->flop[PIPE_FP16] == 0 && work_raw_half_flop(kernel) > 0;
+    bool has_half_doubt = work->doubtful_flop[PIPE_FP16] > 0;
+    bool has_tensor_doubt = work->doubtful_flop[PIPE_TENSOR] > 0;
     const struct figure candidates[] = {
-        {"fp16", "FP16 FLOP", work->flop[PIPE_FP16], UNIT_COUNT,
-         has_only_moves ? "the machine code has no 16-bit arithmetic" : "2 hadd + 2 hmul + 4 hfma"},
+        {"fp16", has_half_doubt ? "FP16 FLOP, at least" : "FP16 FLOP", work->flop[PIPE_FP16],
+         UNIT_COUNT,
+         "hadd, hmul and hfma, each for the 0 to 4 FLOP that the machine code gives it"},
+        {"fp16_high", "FP16 FLOP, at most", has_half_doubt ? work_most_flop(work, PIPE_FP16) : NAN,
+         UNIT_COUNT, "the same, if the instructions with the most FLOP ran most often"},
         {"fp32", "FP32 FLOP", work->flop[PIPE_FP32], UNIT_COUNT,
          has_pairs ? "fadd + fmul + 2 ffma + 2 fadd2 + 2 fmul2 + 4 ffma2" : "fadd + fmul + 2 ffma"},
         {"fp64", "FP64 FLOP", work->flop[PIPE_FP64], UNIT_COUNT, "dadd + dmul + 2 dfma"},
-        {"tensor", "tensor FLOP", work->flop[PIPE_TENSOR], UNIT_COUNT,
+        {"tensor", has_tensor_doubt ? "tensor FLOP, at least" : "tensor FLOP",
+         work->flop[PIPE_TENSOR], UNIT_COUNT,
+         has_tensor_doubt ? "sm__ops_path_tensor_* of the types with no predicated instruction"
+                          : "the sum of sm__ops_path_tensor_*"},
+        {"tensor_high", "tensor FLOP, at most",
+         has_tensor_doubt ? work_most_flop(work, PIPE_TENSOR) : NAN, UNIT_COUNT,
          "the sum of sm__ops_path_tensor_*"},
     };
 
@@ -110,6 +119,10 @@ static void add_roofs(struct figures *figures, const struct roofline *roofline)
         {"shared", "shared-memory roof", 0, UNIT_BYTES_PER_S,
          "128 x peak l1tex__data_pipe_lsu_wavefronts x SM clock"},
         {"issue", "issue roof", 0, UNIT_INSTRUCTIONS_PER_S, "peak smsp__inst_executed x SM clock"},
+        {"integer", "integer-unit roof", 0, UNIT_INSTRUCTIONS_PER_S,
+         "peak sm__inst_executed_pipe_alu x SM clock"},
+        {"special", "special-function roof", 0, UNIT_INSTRUCTIONS_PER_S,
+         "peak sm__inst_executed_pipe_xu x SM clock"},
     };
 
     for (size_t i = 0; i < ROOF_COUNT; i++) {

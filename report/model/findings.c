@@ -103,7 +103,7 @@ static struct subject subject_of(const struct kernel *kernel)
 
     subject.headroom = 1 - load_busiest(&subject.load) / REACHABLE_LOAD -
                        LAUNCH_FLOOR_NS / kernel->roofline.duration_ns;
-    subject.uses_tensor_cores = kernel->work.flop[PIPE_TENSOR] > 0;
+    subject.uses_tensor_cores = kernel->roofline.tensor_count > 0;
     return subject;
 }
 

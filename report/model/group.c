@@ -47,8 +47,10 @@ static struct work mean_work(struct kernel *const *rows, size_t count, double la
     for (size_t i = 0; i < count; i++) {
         const struct work *work = &rows[i]->work;
         double weight = note_applies(rows[i], NOTE_VARIED) ? NAN : rows[i]->times.launches;
-        for (size_t pipe = 0; pipe < PIPE_COUNT; pipe++)
+        for (size_t pipe = 0; pipe < PIPE_COUNT; pipe++) {
             mean.flop[pipe] += weight * work->flop[pipe] / launches;
+            mean.doubtful_flop[pipe] += weight * work->doubtful_flop[pipe] / launches;
+        }
         for (size_t level = 0; level < LEVEL_COUNT; level++)
             mean.bytes[level] += weight * work->bytes[level] / launches;
         mean.dram_read_bytes += weight * work->dram_read_bytes / launches;
@@ -78,6 +80,7 @@ static struct roofline joint_roofline(struct kernel *const *rows, size_t count)
         }
     }
     roofline.flop_per_s = totals_flop_per_s(&totals);
+    roofline.doubtful_flop_per_s = totals_doubtful_flop_per_s(&totals);
     roofline.fraction = totals_fraction_of_roof(&totals);
     for (enum level level = 0; level < LEVEL_COUNT; level++)
         roofline.bytes_per_s[level] = totals_bytes_per_s(&totals, level);

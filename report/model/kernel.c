@@ -7,6 +7,7 @@
 #include "report/model/roofline.h"
 #include "report/model/tracing.h"
 #include "report/model/work.h"
+#include "report/util/quantity.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,12 +15,21 @@
 const char *const pipe_names[PIPE_COUNT] = {"fp16", "fp32", "fp64", "tensor"};
 const char *const level_names[LEVEL_COUNT] = {"requested", "l1", "l2", "dram"};
 const char *const roof_kind_names[2] = {"theoretical", "measured"};
-const char *const roof_names[ROOF_COUNT] = {"dram", "l2",     "l1",     "fp16", "fp32",
-                                            "fp64", "tensor", "shared", "issue"};
-const char *const roof_titles[ROOF_COUNT] = {
-    "DRAM", "L2", "L1", "FP16", "FP32", "FP64", "tensor", "shared-memory", "instruction-issue"};
-const char *const roof_units[ROOF_COUNT] = {"B/s",    "B/s",    "B/s", "FLOP/s", "FLOP/s",
-                                            "FLOP/s", "FLOP/s", "B/s", "inst/s"};
+const char *const roof_names[ROOF_COUNT] = {
+    "dram", "l2", "l1", "fp16", "fp32", "fp64", "tensor", "shared", "issue", "integer", "special"};
+const char *const roof_titles[ROOF_COUNT] = {"DRAM",
+                                             "L2",
+                                             "L1",
+                                             "FP16",
+                                             "FP32",
+                                             "FP64",
+                                             "tensor",
+                                             "shared-memory",
+                                             "instruction-issue",
+                                             "integer-unit",
+                                             "special-function"};
+const char *const roof_units[ROOF_COUNT] = {"B/s",    "B/s", "B/s",    "FLOP/s", "FLOP/s", "FLOP/s",
+                                            "FLOP/s", "B/s", "inst/s", "inst/s", "inst/s"};
 
 double kernel_counter(const struct kernel *kernel, enum counter counter)
 {
@@ -91,6 +101,8 @@ void kernel_analyse(struct kernel *kernel, enum roof_kind roof_kind)
     kernel->roofline = roofline_compute(kernel, pairing_duration_ns(kernel), roof_kind);
     if (roofline_exceeds_a_roof(&kernel->roofline))
         kernel->notes |= 1U << NOTE_ABOVE_ROOF;
+    if (quantity_is_interval(kernel->work.total_flop, kernel->work.total_doubtful_flop))
+        kernel->notes |= 1U << NOTE_FLOP_INTERVAL;
     if (kernel->work.bytes[LEVEL_DRAM] == 0)
         kernel->notes |= 1U << NOTE_NO_DRAM_TRAFFIC;
     kernel->unmeasured = why_unmeasured(kernel);

@@ -57,8 +57,10 @@ enum level {
 };
 
 struct work {
-    double flop[PIPE_COUNT];
+    double flop[PIPE_COUNT]; /* Where the counters leave doubt, the least that it can be. */
     double total_flop;
+    double doubtful_flop[PIPE_COUNT]; /* How much more it can be. */
+    double total_doubtful_flop;
     double bytes[LEVEL_COUNT];
     double dram_read_bytes;
     double dram_write_bytes;
@@ -76,6 +78,8 @@ enum roof_id {
     ROOF_TENSOR,
     ROOF_SHARED,
     ROOF_ISSUE,
+    ROOF_INTEGER,
+    ROOF_SPECIAL,
     ROOF_COUNT
 };
 
@@ -95,7 +99,8 @@ struct roof {
 
 struct tensor_work {
     char type[TENSOR_TYPE_BYTES]; /* "bf16", "fp16_sparse" */
-    double flop;
+    double flop;                  /* As counted, which is what takes the pipe's time. */
+    double doubtful_flop;         /* The part of it that a false predicate may have cancelled. */
     double theoretical_per_s;
     double measured_per_s;
 };
@@ -104,6 +109,7 @@ struct roofline {
     double duration_ns; /* The time that goes with the counters; NaN if none does. */
     double sm_clock_hz;
     double flop_per_s;
+    double doubtful_flop_per_s;
     double bytes_per_s[LEVEL_COUNT];
     struct roof roofs[ROOF_COUNT];
     struct tensor_work *tensor; /* Only the types in use. */

@@ -25,9 +25,6 @@ struct load load_of(const struct kernel *kernel)
             load.of[i] *= roof->measured_per_s / roof->theoretical_per_s;
     }
     load.of[LOAD_LSU] = unit_load(kernel, COUNTER_LSU_WAVEFRONTS, PEAK_LSU_WAVEFRONTS);
-    load.of[LOAD_SPECIAL] =
-        unit_load(kernel, COUNTER_SPECIAL_INSTRUCTIONS, PEAK_SPECIAL_INSTRUCTIONS);
-    load.of[LOAD_INTEGER] = unit_load(kernel, COUNTER_ALU_INSTRUCTIONS, PEAK_ALU_INSTRUCTIONS);
     return load;
 }
 

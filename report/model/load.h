@@ -4,11 +4,9 @@
 
 #include "report/model/kernel.h"
 
-/* The roofs, then the units that have none. */
+/* The roofs, then a unit that has none. */
 enum {
     LOAD_LSU = ROOF_COUNT,
-    LOAD_SPECIAL,
-    LOAD_INTEGER,
     LOAD_UNITS
 };
 

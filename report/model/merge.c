@@ -114,6 +114,8 @@ static uint32_t read_notes(const struct profile *profile, const struct record_ro
         notes |= 1U << NOTE_FOLDED;
     if (record->flags & ROW_COUNTED_BY_TRACE && (is_thinned || profile->run.sampled_launches))
         notes |= 1U << NOTE_COUNTED_BY_TRACE;
+    if (record->flags & ROW_STARTED_EARLY)
+        notes |= 1U << NOTE_STARTED_EARLY;
     if (record->times.estimated_ns > 0 && is_thinned)
         notes |= 1U << NOTE_ESTIMATED;
     return notes;

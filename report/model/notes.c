@@ -16,6 +16,9 @@ const struct note_definition note_table[NOTE_COUNT] = {
     [NOTE_FOLDED] = {"folded", 'f', "many launch shapes in one row"},
     [NOTE_COUNTED_BY_TRACE] = {"counted_by_trace", 'c',
                                "not launched by the host, so counted only while tracing was on"},
+    [NOTE_FLOP_INTERVAL] =
+        {"flop_interval", 'i',
+         "its FLOP are known only as an interval; a single figure is the lower end"},
     [NOTE_ESTIMATED] = {"estimated", 0, "the total is an estimate"},
     [NOTE_SAMPLED_TIME] = {"sampled_time", 0,
                            "timed under counters (gpu__time_duration), which adds about 2 us"},
@@ -31,6 +34,9 @@ const struct note_definition note_table[NOTE_COUNT] = {
         {"other_arguments", 0,
          "the counters also stand for launches with other arguments, or in other processes"},
     [NOTE_UNROLLED] = {"unrolled", 0, "sampled while its graph ran node by node"},
+    [NOTE_STARTED_EARLY] =
+        {"started_early", 0,
+         "it starts before the kernel that it depends on has ended, and is timed from that end"},
     [NOTE_NO_DRAM_TRAFFIC] = {"no_dram_traffic", 0,
                               "no DRAM traffic, and so no DRAM intensity: the caches held it all"},
     [NOTE_GROUPED] = {"grouped", 0,
@@ -62,13 +68,18 @@ static void add_figures(char **text, const struct kernel *kernel, enum note note
         text_append(text, " ", "(%s of %s)",
                     quantity_scaled(kernel->roofline.sm_clock_hz, "Hz").text,
                     quantity_scaled(device_max_clock_hz(kernel->device), "Hz").text);
+    if (note == NOTE_FLOP_INTERVAL)
+        text_append(
+            text, " ", "(%s a launch)",
+            quantity_interval(kernel->work.total_flop, kernel->work.total_doubtful_flop, "FLOP")
+                .text);
     if (note == NOTE_TRACING_REMOVED)
         text_append(text, " ", "(%s less a launch)", quantity_time(times->tracing_ns).text);
     if (note == NOTE_ESTIMATED)
         text_append(text, " ", "from %s timed launches, with a standard error of %s",
                     quantity_count(times->timed_launches).text,
                     quantity_time(times->error_ns).text);
-    if ((note == NOTE_OVERLAPPED || note == NOTE_COLD_CACHE) &&
+    if ((note == NOTE_OVERLAPPED || note == NOTE_COLD_CACHE || note == NOTE_STARTED_EARLY) &&
         kernel->roofline.duration_ns == sampled_ns)
         text_append(text, "; ", "rates use the %s that the sampled launch took",
                     quantity_time(sampled_ns).text);

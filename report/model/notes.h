@@ -13,6 +13,7 @@ enum note {
     NOTE_THROTTLED,
     NOTE_FOLDED,
     NOTE_COUNTED_BY_TRACE,
+    NOTE_FLOP_INTERVAL,
     /* The others only say where a figure comes from. */
     NOTE_ESTIMATED,
     NOTE_SAMPLED_TIME,
@@ -21,6 +22,7 @@ enum note {
     NOTE_COLD_CACHE,
     NOTE_OTHER_ARGUMENTS,
     NOTE_UNROLLED,
+    NOTE_STARTED_EARLY,
     NOTE_NO_DRAM_TRAFFIC,
     NOTE_GROUPED,
     NOTE_COUNT,

@@ -95,7 +95,8 @@ uint32_t pairing_notes(const struct kernel *kernel)
     bool is_cold = kernel->sample && kernel->sample->cache_state == CACHE_COLD;
     bool is_overlapped = often_overlaps(times);
     bool is_uneven = !is_overlapped && kernel_has_shape(kernel) && is_varied(&times->spread);
-    bool is_explained = is_uneven || is_overlapped || is_cold;
+    bool is_explained =
+        is_uneven || is_overlapped || is_cold || note_applies(kernel, NOTE_STARTED_EARLY);
 
     return note_if(is_uneven, NOTE_VARIED) |
            note_if(!is_explained && sample_differs(kernel), NOTE_SAMPLE_DIFFERS) |
@@ -118,6 +119,10 @@ double pairing_duration_ns(const struct kernel *kernel)
         (sampled_ns(kernel) < timed_ns || sample_differs(kernel)))
         return sampled_ns(kernel);
     if (note_applies(kernel, NOTE_COLD_CACHE) && sampled_ns(kernel) > timed_ns + SAMPLE_OVERHEAD_NS)
+        return sampled_ns(kernel);
+    /* The timed ones may have done a part of their work before their time began. */
+    if (note_applies(kernel, NOTE_STARTED_EARLY) &&
+        (sampled_ns(kernel) > timed_ns || sample_differs(kernel)))
         return sampled_ns(kernel);
     return timed_ns;
 }

@@ -178,17 +178,16 @@ static char *half_moves(const struct kernel *kernel)
 {
     double counted = work_raw_half_flop(kernel);
 
-    if (!(counted > 0))
+    if (!(counted > kernel->work.flop[PIPE_FP16]))
         return NULL;
-    if (kernel->work.flop[PIPE_FP16] == 0)
+    if (work_most_flop(&kernel->work, PIPE_FP16) == 0)
         return text_format("Nsight Compute would count %s FP16 FLOP. They are not arithmetic: the "
                            "compiler uses FP16 instructions to load constants and to convert.",
                            quantity_count(counted).text);
-    if ((kernel->code.code_flags & (CODE_SCANNED | CODE_HALF_MOVES)) == CODE_SCANNED)
-        return NULL;
-    return text_copy(
-        "The FP16 count may be high, as in Nsight Compute: the compiler also uses FP16 "
-        "instructions to load constants and to convert, and the counters include them.");
+    return text_format("Nsight Compute would count %s FP16 FLOP, as it takes every instruction to "
+                       "work on two values and every HFMA2 to multiply and add. The compiler also "
+                       "uses them for one value, for one operation, and to load constants.",
+                       quantity_count(counted).text);
 }
 
 static char *unfused(const struct kernel *kernel)

@@ -126,9 +126,13 @@ static char *overall(const struct report *report)
 
     if (!(totals_coverage(totals) >= TELLING_COVERAGE))
         return NULL;
-    if (totals->total_flop > 0)
-        text_append(&text, ", ", "%s at %s", quantity_scaled(totals->total_flop, "FLOP").text,
-                    quantity_scaled(totals_flop_per_s(totals), "FLOP/s").text);
+    if (totals->total_flop + totals_doubtful_flop(totals) > 0)
+        text_append(
+            &text, ", ", "%s at %s",
+            quantity_interval(totals->total_flop, totals_doubtful_flop(totals), "FLOP").text,
+            quantity_interval(totals_flop_per_s(totals), totals_doubtful_flop_per_s(totals),
+                              "FLOP/s")
+                .text);
     text_append(&text, ", ", "%s of the %s roofs%s", quantity_percent(fraction).text,
                 roof_kind_names[roofs_in_use(report)],
                 fraction > 1 ? " (the rows flagged ! exceed theirs)" : "");

@@ -87,6 +87,7 @@ struct totals {
     double roof_ns;    /* What these would take, each at its nearest roof. */
     double flop[PIPE_COUNT];
     double total_flop;
+    double doubtful_flop[PIPE_COUNT]; /* How much more they can be. */
     double bytes[LEVEL_COUNT];
 };
 

@@ -2,6 +2,7 @@
 
 #include "report/model/calibration.h"
 #include "report/model/pairing.h"
+#include "report/model/work.h"
 #include "report/util/memory.h"
 #include "report/util/quantity.h"
 
@@ -13,6 +14,7 @@
 #define DECISIVE_FRACTION 0.8 /* So near a roof, no roof that was not measured is much nearer. */
 #define CLEARLY_NEARER_RATIO 1.3
 #define CLEARLY_NEAR_FRACTION 0.5
+#define FAR_NEARER_RATIO 3
 
 static double clock_hz(const struct kernel *kernel, enum counter counter)
 {
@@ -83,6 +85,7 @@ static void tensor_join(struct tensor_work *sum, const struct tensor_work *part)
     sum->measured_per_s =
         joint_rate(sum->flop, sum->measured_per_s, part->flop, part->measured_per_s);
     sum->flop += part->flop;
+    sum->doubtful_flop += part->doubtful_flop;
 }
 
 static struct tensor_work tensor_part(const struct kernel *kernel, const struct roofline *roofline,
@@ -99,6 +102,7 @@ static struct tensor_work tensor_part(const struct kernel *kernel, const struct 
                      (all[index].sparsity == SPARSITY_EITHER &&
                       part.flop > 1.1 * cycles * tensor_roof_per_cycle(all, count, &all[index], 0));
 
+    part.doubtful_flop = work_tensor_is_doubtful(kernel, index) ? part.flop : 0;
     tensor_type_name(part.type, &all[index], is_sparse);
     snprintf(ceiling, sizeof ceiling, "tensor_%s", part.type);
     part.theoretical_per_s =
@@ -120,8 +124,8 @@ static void list_tensor_part(struct roofline *roofline, const struct tensor_work
 
 static struct roof tensor_roof(const struct kernel *kernel, struct roofline *roofline)
 {
-    double flop = kernel->work.flop[PIPE_TENSOR];
-    struct tensor_work sum = {"", 0, NAN, NAN};
+    double flop = work_most_flop(&kernel->work, PIPE_TENSOR);
+    struct tensor_work sum = {"", 0, 0, NAN, NAN};
 
     for (size_t i = 0; flop > 0 && i < kernel->device->tensor_counter_count; i++) {
         if (kernel->sample->values[COUNTER_COUNT + i] > 0) {
@@ -144,7 +148,8 @@ static void build_roofs(const struct kernel *kernel, struct roofline *roofline)
     roofs[ROOF_L2] = l2_roof(kernel);
     roofs[ROOF_L1] =
         sm_roof(kernel, ROOF_L1, work->bytes[LEVEL_L1], LINE_BYTES * peak[PEAK_L1_RETURN_CYCLES]);
-    roofs[ROOF_FP16] = sm_roof(kernel, ROOF_FP16, work->flop[PIPE_FP16], 4 * peak[PEAK_HFMA]);
+    roofs[ROOF_FP16] =
+        sm_roof(kernel, ROOF_FP16, work_most_flop(work, PIPE_FP16), 4 * peak[PEAK_HFMA]);
     roofs[ROOF_FP32] = sm_roof(kernel, ROOF_FP32, work->flop[PIPE_FP32], 2 * peak[PEAK_FFMA]);
     roofs[ROOF_FP64] = sm_roof(kernel, ROOF_FP64, work->flop[PIPE_FP64], 2 * peak[PEAK_DFMA]);
     roofs[ROOF_TENSOR] = tensor_roof(kernel, roofline);
@@ -152,6 +157,12 @@ static void build_roofs(const struct kernel *kernel, struct roofline *roofline)
         sm_roof(kernel, ROOF_SHARED, shared_bytes, LINE_BYTES * peak[PEAK_LSU_WAVEFRONTS]);
     roofs[ROOF_ISSUE] =
         sm_roof(kernel, ROOF_ISSUE, work->warp_instructions, peak[PEAK_WARP_INSTRUCTIONS]);
+    roofs[ROOF_INTEGER] =
+        sm_roof(kernel, ROOF_INTEGER, kernel_counter(kernel, COUNTER_ALU_INSTRUCTIONS),
+                peak[PEAK_ALU_INSTRUCTIONS]);
+    roofs[ROOF_SPECIAL] =
+        sm_roof(kernel, ROOF_SPECIAL, kernel_counter(kernel, COUNTER_SPECIAL_INSTRUCTIONS),
+                peak[PEAK_SPECIAL_INSTRUCTIONS]);
 }
 
 /* The three scalar pipes work side by side, but take their instructions from the same slots. */
@@ -189,16 +200,20 @@ static void offer(struct roofline *roofline, enum roof_id id, double fraction, d
 static void choose_bound(const struct kernel *kernel, struct roofline *roofline)
 {
     const struct roof *roofs = roofline->roofs;
-    enum roof_id further = nearest_of(roofs, ROOF_SHARED, ROOF_ISSUE);
+    enum roof_id further = nearest_of(roofs, ROOF_SHARED, ROOF_SPECIAL);
+    bool may_hide_shared = isnan(roofs[ROOF_SHARED].fraction) &&
+                           (kernel->code.static_shared_bytes || kernel->shape.dynamic_shared_bytes);
     bool is_complete = true;
 
     roofline->nearest = nearest_of(roofs, ROOF_DRAM, ROOF_TENSOR);
     roofline->fraction = roofs[roofline->nearest].fraction;
     offer(roofline, nearest_of(roofs, ROOF_FP16, ROOF_FP64),
           shared_issue_fraction(kernel->device, roofs), 1);
-    /* Only detail mode knows the shared roof, and without it "issue" might be the wrong answer. */
-    if (!isnan(roofs[ROOF_SHARED].fraction) && roofs[further].fraction >= CLEARLY_NEAR_FRACTION)
+    /* A unit that is half idle is named only if shared memory cannot be the busy one instead. */
+    if (roofs[further].fraction >= CLEARLY_NEAR_FRACTION)
         offer(roofline, further, roofs[further].fraction, CLEARLY_NEARER_RATIO);
+    else if (!may_hide_shared)
+        offer(roofline, further, roofs[further].fraction, FAR_NEARER_RATIO);
 
     for (enum roof_id id = ROOF_DRAM; id <= ROOF_TENSOR; id++)
         is_complete = is_complete && !isnan(roofs[id].fraction);
@@ -216,6 +231,7 @@ struct roofline roofline_compute(const struct kernel *kernel, double duration_ns
         .duration_ns = duration_ns,
         .sm_clock_hz = pairing_sm_clock_hz(kernel),
         .flop_per_s = kernel->work.total_flop / duration_s,
+        .doubtful_flop_per_s = kernel->work.total_doubtful_flop / duration_s,
     };
 
     for (size_t i = 0; i < LEVEL_COUNT; i++)

@@ -14,7 +14,7 @@ static double relief_from_instructions(const struct subject *subject, double rem
     struct load lighter = subject->load;
 
     load_shrink(&lighter, ROOF_ISSUE, remaining);
-    load_shrink(&lighter, LOAD_INTEGER, remaining);
+    load_shrink(&lighter, ROOF_INTEGER, remaining);
     return load_relief(&subject->load, &lighter);
 }
 
@@ -52,7 +52,7 @@ static double nearest_classic_roof(const struct subject *subject)
 static bool is_busy_issuing(const struct subject *subject, double arithmetic_share)
 {
     double issue = subject->load.of[ROOF_ISSUE];
-    double integer = subject->load.of[LOAD_INTEGER];
+    double integer = subject->load.of[ROOF_INTEGER];
 
     /* Without its counter: the integer unit takes only every other issue slot. */
     if (isnan(integer) && arithmetic_share < 0.1)
@@ -84,7 +84,7 @@ char *rule_instruction_bound(const struct subject *subject, double *saving)
                     "divergence; detail mode tells which.");
     else
         text_append(&evidence, " ", "%s are integer work, and the integer unit is %s busy.",
-                    quantity_percent(integer).text, busy(subject, LOAD_INTEGER).text);
+                    quantity_percent(integer).text, busy(subject, ROOF_INTEGER).text);
     return evidence;
 }
 
@@ -122,12 +122,12 @@ char *rule_special_functions(const struct subject *subject, double *saving)
 {
     struct load lighter = subject->load;
 
-    if (!(subject->load.of[LOAD_SPECIAL] >= BUSY_FRACTION))
+    if (!(subject->load.of[ROOF_SPECIAL] >= BUSY_FRACTION))
         return NULL;
-    load_shrink(&lighter, LOAD_SPECIAL, 0);
+    load_shrink(&lighter, ROOF_SPECIAL, 0);
     *saving = load_relief(&subject->load, &lighter);
     return text_format("The unit for exponentials, roots, reciprocals and conversions is %s busy.",
-                       busy(subject, LOAD_SPECIAL).text);
+                       busy(subject, ROOF_SPECIAL).text);
 }
 
 char *rule_slow_tensor_path(const struct subject *subject, double *saving)

@@ -12,6 +12,7 @@ struct totals totals_empty(void)
         .time_ns = NAN,
         .flop = {NAN, NAN, NAN, NAN},
         .total_flop = NAN,
+        .doubtful_flop = {NAN, NAN, NAN, NAN},
         .bytes = {NAN, NAN, NAN, NAN},
     };
 }
@@ -33,8 +34,10 @@ struct totals totals_of(const struct kernel *kernel, double launches)
     totals.covered_ns = totals.time_ns;
     totals.roof_ns = launches * kernel->roofline.fraction * kernel->roofline.duration_ns;
     totals.total_flop = launches * kernel->work.total_flop;
-    for (size_t i = 0; i < PIPE_COUNT; i++)
+    for (size_t i = 0; i < PIPE_COUNT; i++) {
         totals.flop[i] = launches * kernel->work.flop[i];
+        totals.doubtful_flop[i] = launches * kernel->work.doubtful_flop[i];
+    }
     for (size_t i = 0; i < LEVEL_COUNT; i++)
         totals.bytes[i] = launches * kernel->work.bytes[i];
     return totals;
@@ -57,15 +60,28 @@ void totals_add(struct totals *totals, const struct totals *other)
     totals->covered_ns += other->covered_ns;
     totals->roof_ns += other->roof_ns;
     totals->total_flop = other->total_flop + (is_first ? 0 : totals->total_flop);
-    for (size_t i = 0; i < PIPE_COUNT; i++)
+    for (size_t i = 0; i < PIPE_COUNT; i++) {
         totals->flop[i] = other->flop[i] + (is_first ? 0 : totals->flop[i]);
+        totals->doubtful_flop[i] =
+            other->doubtful_flop[i] + (is_first ? 0 : totals->doubtful_flop[i]);
+    }
     for (size_t i = 0; i < LEVEL_COUNT; i++)
         totals->bytes[i] = other->bytes[i] + (is_first ? 0 : totals->bytes[i]);
+}
+
+double totals_doubtful_flop(const struct totals *totals)
+{
+    return totals->doubtful_flop[PIPE_FP16] + totals->doubtful_flop[PIPE_TENSOR];
 }
 
 double totals_flop_per_s(const struct totals *totals)
 {
     return 1e9 * quantity_ratio(totals->total_flop, totals->covered_ns);
+}
+
+double totals_doubtful_flop_per_s(const struct totals *totals)
+{
+    return 1e9 * quantity_ratio(totals_doubtful_flop(totals), totals->covered_ns);
 }
 
 double totals_bytes_per_s(const struct totals *totals, enum level level)

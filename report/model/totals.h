@@ -13,7 +13,9 @@ struct totals totals_of(const struct kernel *kernel, double launches);
 void totals_add(struct totals *totals, const struct totals *other);
 
 /* Over the launches that have a roofline. */
+double totals_doubtful_flop(const struct totals *totals);
 double totals_flop_per_s(const struct totals *totals);
+double totals_doubtful_flop_per_s(const struct totals *totals);
 double totals_bytes_per_s(const struct totals *totals, enum level level);
 double totals_fraction_of_roof(const struct totals *totals);
 

@@ -1,8 +1,10 @@
 #include "report/model/work.h"
 
+#include "report/model/halves.h"
 #include "report/util/quantity.h"
 
 #include <math.h>
+#include <string.h>
 
 double work_optional(const struct kernel *kernel, enum counter counter)
 {
@@ -21,14 +23,6 @@ double work_raw_half_flop(const struct kernel *kernel)
     return 2 * arithmetic(kernel, COUNTER_HADD, COUNTER_HMUL, COUNTER_HFMA);
 }
 
-static double half_flop(const struct kernel *kernel)
-{
-    double flop = work_raw_half_flop(kernel);
-    uint32_t seen = kernel->code.code_flags & (CODE_SCANNED | CODE_HALF_MATH);
-
-    return flop > 0 && seen == CODE_SCANNED ? 0 : flop;
-}
-
 static double single_flop(const struct kernel *kernel)
 {
     double pairs = work_optional(kernel, COUNTER_FADD2) + work_optional(kernel, COUNTER_FMUL2) +
@@ -37,14 +31,25 @@ static double single_flop(const struct kernel *kernel)
     return arithmetic(kernel, COUNTER_FADD, COUNTER_FMUL, COUNTER_FFMA) + 2 * pairs;
 }
 
-static double tensor_flop(const struct kernel *kernel)
+bool work_tensor_is_doubtful(const struct kernel *kernel, size_t index)
+{
+    const char *type = kernel->device->tensor_counters[index].source;
+    uint32_t flag = strncmp(type, "int", 3) == 0 ? CODE_PREDICATED_INTEGER_MMA
+                    : strcmp(type, "fp64") == 0  ? CODE_PREDICATED_FP64_MMA
+                                                 : CODE_PREDICATED_FLOAT_MMA;
+
+    return kernel->code.code_flags & flag;
+}
+
+static double tensor_flop(const struct kernel *kernel, bool doubtful)
 {
     double flop = 0;
 
     if (!kernel->sample || !(kernel->sample->flags & ROW_TENSOR_SETTLED))
         return NAN;
     for (size_t i = 0; i < kernel->device->tensor_counter_count; i++)
-        if (kernel->sample->values[COUNTER_COUNT + i] > 0)
+        if (kernel->sample->values[COUNTER_COUNT + i] > 0 &&
+            work_tensor_is_doubtful(kernel, i) == doubtful)
             flop += kernel->sample->values[COUNTER_COUNT + i];
     return flop;
 }
@@ -71,11 +76,14 @@ static double either(const struct kernel *kernel, enum counter first, enum count
 
 struct work work_count(const struct kernel *kernel)
 {
+    struct interval halves = halves_flop(kernel);
     struct work work = {
-        .flop[PIPE_FP16] = half_flop(kernel),
+        .flop[PIPE_FP16] = halves.low,
+        .doubtful_flop[PIPE_FP16] = halves.high - halves.low,
         .flop[PIPE_FP32] = single_flop(kernel),
         .flop[PIPE_FP64] = arithmetic(kernel, COUNTER_DADD, COUNTER_DMUL, COUNTER_DFMA),
-        .flop[PIPE_TENSOR] = tensor_flop(kernel),
+        .flop[PIPE_TENSOR] = tensor_flop(kernel, false),
+        .doubtful_flop[PIPE_TENSOR] = tensor_flop(kernel, true),
         .bytes[LEVEL_REQUESTED] = requested_bytes(kernel),
         .bytes[LEVEL_L1] = kernel_counter(kernel, COUNTER_L1_BYTES) + work_tma_bytes(kernel),
         .bytes[LEVEL_L2] = SECTOR_BYTES * kernel_counter(kernel, COUNTER_L2_SECTORS),
@@ -91,9 +99,16 @@ struct work work_count(const struct kernel *kernel)
 void work_complete(struct work *work)
 {
     work->bytes[LEVEL_DRAM] = work->dram_read_bytes + work->dram_write_bytes;
-    work->total_flop = 0;
-    for (size_t i = 0; i < PIPE_COUNT; i++)
+    work->total_flop = work->total_doubtful_flop = 0;
+    for (size_t i = 0; i < PIPE_COUNT; i++) {
         work->total_flop += work->flop[i];
+        work->total_doubtful_flop += work->doubtful_flop[i];
+    }
     for (size_t i = 0; i < LEVEL_COUNT; i++)
         work->intensity[i] = quantity_ratio(work->total_flop, work->bytes[i]);
+}
+
+double work_most_flop(const struct work *work, enum pipe pipe)
+{
+    return work->flop[pipe] + work->doubtful_flop[pipe];
 }

@@ -9,6 +9,12 @@ struct work work_count(const struct kernel *kernel);
 /* Fills in the total and the intensities. */
 void work_complete(struct work *work);
 
+/* The upper end of a pipe's FLOP. */
+double work_most_flop(const struct work *work, enum pipe pipe);
+
+/* Whether one of the device's tensor counters may include instructions that did nothing. */
+bool work_tensor_is_doubtful(const struct kernel *kernel, size_t index);
+
 /* A counter that only some chips have: 0 on the others. */
 double work_optional(const struct kernel *kernel, enum counter counter);
 

@@ -52,7 +52,7 @@ static void write_totals(struct json_writer *writer, const struct totals *totals
     writer_number(writer, "launches", totals->launches);
     writer_number(writer, "time_ns", round(totals->time_ns));
     writer_number(writer, "covered_ns", round(totals->covered_ns));
-    json_figures_write(writer, "flop", pipe_names, totals->flop, PIPE_COUNT);
+    json_flop_write(writer, totals->flop, totals->doubtful_flop);
     json_figures_write(writer, "bytes", level_names, totals->bytes, LEVEL_COUNT);
     writer_number(writer, "flop_per_s", totals_flop_per_s(totals));
     writer_number(writer, "fraction_of_roof", totals_fraction_of_roof(totals));

@@ -17,6 +17,16 @@ void json_figures_write(struct json_writer *writer, const char *key, const char 
     writer_close(writer, '}');
 }
 
+void json_flop_write(struct json_writer *writer, const double flop[PIPE_COUNT],
+                     const double doubtful_flop[PIPE_COUNT])
+{
+    json_figures_write(writer, "flop", pipe_names, flop, PIPE_COUNT);
+    writer_open(writer, "flop_high", '{');
+    for (size_t i = 0; i < PIPE_COUNT; i++)
+        writer_number(writer, pipe_names[i], flop[i] + doubtful_flop[i]);
+    writer_close(writer, '}');
+}
+
 void json_bytes_write(struct json_writer *writer, const struct work *work)
 {
     writer_open(writer, "bytes", '{');
@@ -63,10 +73,11 @@ static void write_work(struct json_writer *writer, const struct kernel *kernel)
 {
     const struct roofline *roofline = &kernel->roofline;
 
-    json_figures_write(writer, "flop", pipe_names, kernel->work.flop, PIPE_COUNT);
+    json_flop_write(writer, kernel->work.flop, kernel->work.doubtful_flop);
     writer_open(writer, "tensor_flop", '{');
     for (size_t i = 0; i < roofline->tensor_count; i++)
-        writer_number(writer, roofline->tensor[i].type, roofline->tensor[i].flop);
+        writer_number(writer, roofline->tensor[i].type,
+                      roofline->tensor[i].flop - roofline->tensor[i].doubtful_flop);
     writer_close(writer, '}');
     json_bytes_write(writer, &kernel->work);
     writer_number(writer, "warp_instructions", kernel->work.warp_instructions);

@@ -11,6 +11,8 @@ void json_kernel_write(struct json_writer *writer, const struct kernel *kernel);
 void json_figures_write(struct json_writer *writer, const char *key, const char *const *names,
                         const double *values, size_t count);
 
+void json_flop_write(struct json_writer *writer, const double flop[PIPE_COUNT],
+                     const double doubtful_flop[PIPE_COUNT]);
 void json_bytes_write(struct json_writer *writer, const struct work *work);
 
 #endif

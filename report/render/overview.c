@@ -66,7 +66,8 @@ static void add_roofline(struct table *table, const struct kernel *kernel)
     const struct roofline *roofline = &kernel->roofline;
     const char *bound = kernel_bound(kernel);
 
-    table_add(table, "%s", quantity_scaled(roofline->flop_per_s, "").text);
+    table_add(table, "%s",
+              quantity_interval(roofline->flop_per_s, roofline->doubtful_flop_per_s, "").text);
     table_add(table, "%s", quantity_scaled(roofline->bytes_per_s[LEVEL_DRAM], "").text);
     table_add(table, "%s", short_intensity(kernel->work.intensity[LEVEL_DRAM]).text);
     table_add(table, "%s", bound ? bound : "-");

@@ -90,8 +90,12 @@ static void print_ranges(const struct report *report, FILE *stream)
         table_add(&table, "%s", quantity_percent(totals->time_ns / report->totals.time_ns).text);
         table_add(&table, "%s", quantity_time(totals->time_ns).text);
         table_add(&table, "%s", quantity_count(totals->launches).text);
-        table_add(&table, "%s", quantity_scaled(totals->total_flop, "").text);
-        table_add(&table, "%s", quantity_scaled(totals_flop_per_s(totals), "").text);
+        table_add(&table, "%s",
+                  quantity_interval(totals->total_flop, totals_doubtful_flop(totals), "").text);
+        table_add(
+            &table, "%s",
+            quantity_interval(totals_flop_per_s(totals), totals_doubtful_flop_per_s(totals), "")
+                .text);
         table_add(&table, "%s", quantity_scaled(totals_bytes_per_s(totals, LEVEL_DRAM), "").text);
         table_add(&table, "%s", quantity_percent(totals_fraction_of_roof(totals)).text);
         table_add(&table, "%*s%s", (int)depth, "", range->name);

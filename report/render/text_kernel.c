@@ -3,6 +3,7 @@
 #include "report/model/notes.h"
 #include "report/model/occupancy.h"
 #include "report/model/roofline.h"
+#include "report/model/work.h"
 #include "report/util/paragraph.h"
 #include "report/util/quantity.h"
 #include "report/util/text.h"
@@ -112,22 +113,35 @@ void text_kernel_identity(const struct report *report, size_t index, FILE *strea
     free(name);
 }
 
+static void add_flop(char **text, double flop, double doubtful_flop, const char *pipe,
+                     const char *type)
+{
+    text_append(text, ", ", "%s", quantity_count(flop).text);
+    if (doubtful_flop > 0)
+        text_append(text, " ", "to %s", quantity_count(flop + doubtful_flop).text);
+    text_append(text, " ", "%s%s%s", pipe, *type ? " " : "", type);
+}
+
 static char *flop_text(const struct kernel *kernel)
 {
     const struct roofline *roofline = &kernel->roofline;
+    const struct work *work = &kernel->work;
     char *text = NULL;
 
-    for (size_t i = 0; i < PIPE_COUNT; i++)
-        if (kernel->work.flop[i] > 0 && (i != PIPE_TENSOR || !roofline->tensor_count))
-            text_append(&text, ", ", "%s %s", quantity_count(kernel->work.flop[i]).text,
-                        pipe_names[i]);
-    for (size_t i = 0; i < roofline->tensor_count; i++)
-        text_append(&text, ", ", "%s tensor %s", quantity_count(roofline->tensor[i].flop).text,
-                    roofline->tensor[i].type);
-    if (kernel->work.total_flop == 0)
+    for (enum pipe i = 0; i < PIPE_COUNT; i++)
+        if (work_most_flop(work, i) > 0 && (i != PIPE_TENSOR || !roofline->tensor_count))
+            add_flop(&text, work->flop[i], work->doubtful_flop[i], pipe_names[i], "");
+    for (size_t i = 0; i < roofline->tensor_count; i++) {
+        const struct tensor_work *part = &roofline->tensor[i];
+        add_flop(&text, part->flop - part->doubtful_flop, part->doubtful_flop, "tensor",
+                 part->type);
+    }
+    if (work->total_flop + work->total_doubtful_flop == 0)
         text_append(&text, "", "none");
-    if (roofline->flop_per_s > 0)
-        text_append(&text, "; ", "%s", quantity_scaled(roofline->flop_per_s, "FLOP/s").text);
+    if (roofline->flop_per_s + roofline->doubtful_flop_per_s > 0)
+        text_append(
+            &text, "; ", "%s",
+            quantity_interval(roofline->flop_per_s, roofline->doubtful_flop_per_s, "FLOP/s").text);
     return text;
 }
 

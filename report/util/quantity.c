@@ -59,6 +59,23 @@ struct quantity quantity_scaled(double value, const char *unit)
     return formatted("%s%s%s%s", number.text, power || *unit ? " " : "", prefixes[power], unit);
 }
 
+bool quantity_is_interval(double low, double more)
+{
+    return more > 0.005 * low;
+}
+
+struct quantity quantity_interval(double low, double more, const char *unit)
+{
+    double scale = 1;
+
+    if (!quantity_is_interval(low, more))
+        return quantity_scaled(low, unit);
+    while ((low + more) / scale >= 999.5 && scale < 1e18)
+        scale *= 1000;
+    return formatted("%s-%s", quantity_plain(low / scale).text,
+                     quantity_scaled(low + more, unit).text);
+}
+
 struct quantity quantity_bytes(double bytes)
 {
     if (bytes < 1e6)

@@ -2,6 +2,8 @@
 #ifndef ROOFPROBE_QUANTITY_H
 #define ROOFPROBE_QUANTITY_H
 
+#include <stdbool.h>
+
 struct quantity {
     char text[48];
 };
@@ -14,6 +16,12 @@ struct quantity quantity_count(double count);
 
 /* With a decimal prefix: "3.02 TB/s" for the unit "B/s", or "3.02 T" for none. */
 struct quantity quantity_scaled(double value, const char *unit);
+
+/* Whether a value that may be so much more needs an interval, at three digits. */
+bool quantity_is_interval(double low, double more);
+
+/* "34.4-51.5 GFLOP" if so, and otherwise as quantity_scaled(). */
+struct quantity quantity_interval(double low, double more, const char *unit);
 
 /* "16,384 bytes", and "1.01 GB" from a million on. */
 struct quantity quantity_bytes(double bytes);

@@ -146,6 +146,8 @@ packages_for_tests() {
     apt_install "${BUILD_PACKAGES[@]}" "${TEST_PACKAGES[@]}"
     apt_install_if_offered "${TEST_PACKAGES_IF_OFFERED[@]}"
     npm_install
+    conda_install "$PWD/.toolkit/headers" --no-deps cuda-cudart-dev_linux-64 ||
+        say "Could not get the newest CUDA headers from conda-forge."
 }
 
 packages_for_lint() {

@@ -32,6 +32,9 @@ add_cupti(12.4 22 ${tracing})
 add_custom_command(OUTPUT kernels.cubin DEPENDS kernels.cu
   COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -cubin -arch=sm_90 -lineinfo
           ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu -o kernels.cubin)
-add_custom_target(stand_ins ALL DEPENDS kernels.cubin)
+add_custom_command(OUTPUT managed.cubin DEPENDS kernels.cu
+  COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -cubin -arch=sm_90 -DWITH_MANAGED_VARIABLE
+          ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu -o managed.cubin)
+add_custom_target(stand_ins ALL DEPENDS kernels.cubin managed.cubin)
 add_dependencies(stand_ins fake_cuda fake_cupti_13.2 fake_cupti_13.0 fake_cupti_12.8
   fake_cupti_12.4)

@@ -14,4 +14,13 @@ void fake_become_null(void);
 /* In the current context. */
 bool fake_profiler_is_enabled(void);
 
+/* The real driver has these too, but not every Toolkit's header. */
+#if CUDA_VERSION < 13020
+CUresult cuLaunchHostFunc_v2(CUstream stream, CUhostFn function, void *data, unsigned mode);
+#endif
+#if CUDA_VERSION < 13030
+CUresult cuStreamBeginRecaptureToGraph(CUstream stream, CUstreamCaptureMode mode, CUgraph graph,
+                                       void *callback, void *data);
+#endif
+
 #endif

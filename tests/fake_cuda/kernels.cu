@@ -1,6 +1,10 @@
 // The machine code that the recorder's scan sees. driver/behaviours.c says what the kernels do.
 #include <cstdio>
 
+#ifdef WITH_MANAGED_VARIABLE
+__managed__ int total;
+#endif
+
 #define KERNEL(name) extern "C" __global__ void name(int *data, int n, int step)
 
 __global__ void vector_add(int *data, int n, int step)

@@ -34,14 +34,17 @@ class Launches(GpuTest):
         self.assertEqual(row["bound"], "dram")
 
     def test_overlap_is_flagged(self):
-        for name, kernel in (
-            ("overlapping_streams", "increment"),
-            ("dependent_launch", "dependent"),
-        ):
-            with self.subTest(name):
-                row = self.row(self.case(name), kernel)
-                self.assertEqual(row["flop"]["fp32"], 16 * MILLION)
-                self.assertIn("overlapped", row["flags"])
+        row = self.row(self.case("overlapping_streams"), "increment")
+        self.assertEqual(row["flop"]["fp32"], 16 * MILLION)
+        self.assertIn("overlapped", row["flags"])
+
+    def test_a_chain_of_dependent_launches_is_timed_end_to_end(self):
+        report = self.case("dependent_launch")
+        row = self.row(report, "dependent")
+        self.assertEqual(row["flop"]["fp32"], 16 * MILLION)
+        self.assertIn("started_early", row["notes"])
+        self.assertEqual(row["flags"], [])
+        self.assert_near(row["time_ns"]["median"], row["time_ns"]["sampled"], 0.1)
 
     def test_bulk_copies_are_requested_bytes_and_textures_unknown(self):
         report = self.case("bulk_and_texture")
@@ -100,6 +103,18 @@ class Graphs(GpuTest):
     def test_updates_are_followed(self):
         rows = self.rows(self.case("graph_updates"), "increment")
         self.assert_increments(rows, 15, 4 * MILLION, 16 * MILLION, 64 * MILLION)
+
+    def test_an_update_pairs_nodes_by_their_edges(self):
+        rows = self.rows(self.case("graph_update_by_edges"), "increment")
+        self.assertEqual([row["flop"]["fp32"] for row in rows], [16 * MILLION, 32 * MILLION])
+        self.assertEqual([row["launches"] for row in rows], [15, 15])
+
+    def test_a_node_with_an_access_policy_window_runs_by_itself(self):
+        self.assert_increments(self.rows(self.case("graph_with_window"), "increment"), 15, 4 * MILLION)
+
+    def test_the_context_of_an_update_is_ignored(self):
+        rows = self.rows(self.case("graph_update_with_garbage_context"), "increment")
+        self.assert_increments(rows, 15, 16 * MILLION)
 
     def test_child_graphs(self):
         rows = self.rows(self.case("graph_children"), "increment")

@@ -10,3 +10,12 @@ if(TARGET roofprobe-kernels)
     COMMAND ${check} libraries $<TARGET_FILE:roofprobe-kernels> c m)
 endif()
 add_test(NAME layers.includes COMMAND ${check} includes)
+
+# scripts/test puts conda-forge's newest headers there.
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+set(entry_points Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/entry_points.py)
+list(GET CUDAToolkit_INCLUDE_DIRS 0 headers)
+add_test(NAME layers.entry_points COMMAND ${entry_points} ${headers})
+add_test(NAME layers.newest_entry_points
+  COMMAND ${entry_points} ${PROJECT_SOURCE_DIR}/.toolkit/headers/targets/x86_64-linux/include)
+set_tests_properties(layers.newest_entry_points PROPERTIES SKIP_RETURN_CODE 77)

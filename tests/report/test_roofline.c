@@ -1,5 +1,6 @@
 #include "report/model/notes.h"
 #include "report/model/occupancy.h"
+#include "report/model/work.h"
 #include "tests/report/check.h"
 #include "tests/report/synthetic.h"
 
@@ -96,6 +97,9 @@ TEST(scalar_pipes_share_issue_slots_and_tensor_cores_run_beside_them)
 
     row.values[COUNTER_FFMA] = 0.4 * slots;
     row.values[COUNTER_HFMA] = 0.3 * slots;
+    row.code.code_flags = CODE_SCANNED | CODE_HALF_MIX;
+    row.code.half_mix[HALF_FMA] =
+        (struct half_mix){.has_repeated = true, .repeated_low = 4, .repeated_high = 4};
     row.values[COUNTER_DFMA] = 0.1 * slots;
     row.values[HGMMA_BF16] = 0.6e-3 * BF16_ROOF_PER_S;
 
@@ -106,17 +110,100 @@ TEST(scalar_pipes_share_issue_slots_and_tensor_cores_run_beside_them)
     assert_near(kernel->work.flop[PIPE_FP16], 4 * 0.3 * slots);
 }
 
-TEST(half_precision_moves_are_not_flop)
+static void assert_half_flop(const struct synthetic_row *row, double low, double high)
 {
-    struct synthetic_row row = synthetic_vector_add(1e8, 4e5);
+    const struct kernel *kernel = analysed(row);
+
+    assert_near(kernel->work.flop[PIPE_FP16], low);
+    assert_near(work_most_flop(&kernel->work, PIPE_FP16), high);
+    assert_int_equal(note_applies(kernel, NOTE_FLOP_INTERVAL), high > 1.01 * low);
+}
+
+TEST(half_precision_flop_of_code_that_was_not_weighed_are_an_interval)
+{
+    struct synthetic_row row = synthetic_sampled("halves", 10, 4e5);
 
     row.values[COUNTER_HFMA] = 1e8;
     row.code.code_flags = CODE_SCANNED | CODE_HALF_MOVES;
-    assert_near(analysed(&row)->work.flop[PIPE_FP16], 0);
-    row.code.code_flags |= CODE_HALF_MATH;
-    assert_near(analysed(&row)->work.flop[PIPE_FP16], 4e8);
+    assert_half_flop(&row, 0, 0);
+    row.code.code_flags = CODE_SCANNED | CODE_HALF_MATH;
+    assert_half_flop(&row, 1e8, 4e8);
+    row.code.code_flags |= CODE_HALF_MOVES;
+    assert_half_flop(&row, 0, 4e8);
     row.code.code_flags = 0;
-    assert_near(analysed(&row)->work.flop[PIPE_FP16], 4e8);
+    assert_half_flop(&row, 0, 4e8);
+}
+
+TEST(half_precision_flop_follow_the_mix_of_instructions)
+{
+    struct synthetic_row row = synthetic_sampled("halves", 10, 4e5);
+    struct half_mix *mix = &row.code.half_mix[HALF_FMA];
+    double threads = (double)row.record.shape.grid[0] * row.record.shape.block[0];
+
+    row.code.code_flags = CODE_SCANNED | CODE_HALF_MIX | CODE_HALF_MATH | CODE_HALF_MOVES;
+    row.values[COUNTER_HFMA] = 11 * threads;
+    /* A constant, then a loop of scalar multiply-adds. */
+    *mix = (struct half_mix){{1}, {0}, true, 2, 2};
+    assert_half_flop(&row, 20 * threads, 20 * threads);
+    /* The constant is behind a branch. */
+    *mix = (struct half_mix){{0}, {1}, true, 2, 2};
+    assert_half_flop(&row, 20 * threads, 22 * threads);
+    /* No loop: eight additions of pairs and eight multiply-adds of pairs, behind branches. */
+    *mix = (struct half_mix){.possible = {[2] = 8, [4] = 8}};
+    assert_half_flop(&row, 28 * threads, 38 * threads);
+    /* More instructions ran than the code has. */
+    *mix = (struct half_mix){.possible = {[2] = 8}};
+    assert_half_flop(&row, 0, 44 * threads);
+}
+
+TEST(predicated_tensor_instructions_make_an_interval_and_still_load_the_pipe)
+{
+    struct synthetic_row row = synthetic_sampled("product", 10, 1e6);
+
+    row.values[HGMMA_BF16] = 0.6e-3 * BF16_ROOF_PER_S;
+    row.code.code_flags = CODE_SCANNED | CODE_PREDICATED_INTEGER_MMA;
+    assert_near(analysed(&row)->work.flop[PIPE_TENSOR], row.values[HGMMA_BF16]);
+    row.code.code_flags |= CODE_PREDICATED_FLOAT_MMA;
+
+    const struct kernel *kernel = analysed(&row);
+    assert_near(kernel->work.flop[PIPE_TENSOR], 0);
+    assert_near(work_most_flop(&kernel->work, PIPE_TENSOR), row.values[HGMMA_BF16]);
+    assert_true(note_applies(kernel, NOTE_FLOP_INTERVAL));
+    assert_string_equal(kernel_bound(kernel), "tensor");
+    assert_near(kernel->roofline.fraction, 0.6);
+}
+
+TEST(a_kernel_of_integer_instructions_is_bound_by_the_unit_that_they_keep_busy)
+{
+    struct synthetic_row row = synthetic_sampled("hash", 10, 1e6);
+
+    row.values[COUNTER_DRAM_READ_BYTES] = 0.01e-3 * DRAM_ROOF_PER_S;
+    row.values[COUNTER_WARP_INSTRUCTIONS] = 0.73e-3 * ISSUE_ROOF_PER_S;
+    assert_string_equal(kernel_bound(analysed(&row)), "issue");
+    assert_near(report.kernels[0]->roofline.fraction, 0.73);
+    row.values[COUNTER_ALU_INSTRUCTIONS] = 0.45e-3 * ISSUE_ROOF_PER_S;
+    assert_string_equal(kernel_bound(analysed(&row)), "integer");
+    assert_near(report.kernels[0]->roofline.fraction, 0.9);
+
+    /* Far from every unit's peak, shared memory may be what binds a kernel that has some. */
+    row.values[COUNTER_ALU_INSTRUCTIONS] = row.values[COUNTER_SHARED_WAVEFRONTS] = NAN;
+    row.values[COUNTER_WARP_INSTRUCTIONS] = 0.3e-3 * ISSUE_ROOF_PER_S;
+    assert_string_equal(kernel_bound(analysed(&row)), "issue");
+    row.record.shape.dynamic_shared_bytes = 1024;
+    assert_string_not_equal(kernel_bound(analysed(&row)), "issue");
+}
+
+TEST(a_kernel_that_starts_early_takes_its_rates_from_the_sample)
+{
+    struct synthetic_row row = synthetic_vector_add(1e8, 4e5);
+
+    synthetic_set_durations(&row, (float[]){1e5F, 1e5F, 1e5F}, 3);
+    row.record.flags |= ROW_STARTED_EARLY;
+
+    const struct kernel *kernel = analysed(&row);
+    assert_near(kernel->times.median_ns, 1e5);
+    assert_near(kernel->roofline.duration_ns, kernel_counter(kernel, COUNTER_DURATION_NS));
+    assert_true(kernel->roofline.fraction < 1);
 }
 
 TEST(requested_bytes_include_bulk_copies_and_are_unknown_with_textures)
@@ -198,7 +285,11 @@ int main(void)
         cmocka_unit_test(tensor_work_is_held_against_the_fastest_instruction_of_its_type),
         cmocka_unit_test(a_counter_that_includes_sparse_work_has_half_its_peak_as_the_dense_roof),
         cmocka_unit_test(scalar_pipes_share_issue_slots_and_tensor_cores_run_beside_them),
-        cmocka_unit_test(half_precision_moves_are_not_flop),
+        cmocka_unit_test(half_precision_flop_of_code_that_was_not_weighed_are_an_interval),
+        cmocka_unit_test(half_precision_flop_follow_the_mix_of_instructions),
+        cmocka_unit_test(predicated_tensor_instructions_make_an_interval_and_still_load_the_pipe),
+        cmocka_unit_test(a_kernel_of_integer_instructions_is_bound_by_the_unit_that_they_keep_busy),
+        cmocka_unit_test(a_kernel_that_starts_early_takes_its_rates_from_the_sample),
         cmocka_unit_test(requested_bytes_include_bulk_copies_and_are_unknown_with_textures),
         cmocka_unit_test(a_missing_pass_gives_no_bound_unless_a_known_roof_is_near),
         cmocka_unit_test(measured_roofs_scale_with_the_clock_and_are_used_only_on_request),

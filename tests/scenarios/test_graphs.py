@@ -41,6 +41,31 @@ class Graphs(ScenarioTest):
         self.assert_sizes(run.rows("increment"), SMALL, LARGE)
         self.assert_sizes(run.rows("triple"), SMALL, LARGE)
 
+    def test_an_update_pairs_nodes_by_their_edges(self):
+        run = self.profile("graph_updated_from_other_order")
+        self.assertEqual(run.launches, {VECTOR_ADD: 20, "triple": 20})
+        self.assert_roofline(run.row(VECTOR_ADD), LARGE, inputs=2)
+
+    def test_a_graph_whose_pairing_is_a_guess_is_not_run_node_by_node(self):
+        run = self.profile("graph_updated_with_two_sinks")
+        self.assertIn("updated", run.report["graphs"][0]["obstacle"])
+        self.assert_unmeasured(run.row("increment"), "graph")
+
+    def test_the_context_of_an_update_is_ignored(self):
+        self.assert_roofline(self.profile("graph_update_with_garbage_context").row("triple"), LARGE)
+
+    def test_a_node_that_runs_by_itself_keeps_its_attributes(self):
+        run = self.profile("graph_with_attributes")
+        self.assertIn(f"attributes {20 * 1004}\n", run.stdout)
+        self.assert_roofline(run.row("increment"), LARGE)
+
+    def test_a_recapture_launches_nothing(self):
+        self.assertEqual(self.profile("recapture").launches, {"increment": 20, "triple": 20})
+
+    def test_a_host_function_ends_a_pass(self):
+        run = self.profile("host_function_between_launches", ROOFPROBE_REPLAY_BUDGET=0)
+        self.assert_roofline(run.row("increment"), LARGE)
+
     def test_a_child_graph_and_its_update(self):
         run = self.profile("graph_child")
         for name in ("increment", "triple"):

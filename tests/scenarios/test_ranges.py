@@ -14,6 +14,13 @@ class Ranges(ScenarioTest):
         self.assertEqual(ranges["aten::add"]["flop"]["fp32"], 20 * LARGE)
         self.assertEqual(ranges["step"]["self_ns"], 10 * duration_ns(LARGE))
 
+    def test_each_domain_has_its_own_stack(self):
+        ranges = self.profile("crossing_domains").report["ranges"]
+        self.assertCountEqual(
+            [(entry["name"], entry["depth"] - ranges[0]["depth"], entry["launches"]) for entry in ranges],
+            [("fetch", 0, 1), ("step", 1, 1), ("step", 0, 2)],
+        )
+
     def test_past_the_limit_launches_go_to_the_enclosing_range(self):
         ranges = self.profile("many_ranges", 10_000).report["ranges"]
         self.assertEqual((ranges[0]["name"], ranges[0]["launches"]), ("all", 10_000))

@@ -81,11 +81,6 @@ class Replays(ScenarioTest):
         self.assertEqual(run.truth["increment"].under_counters, 0)
         self.assert_unmeasured(run.row("increment"), "memory")
 
-    def test_no_replay_where_others_may_write(self):
-        run = self.profile("managed_memory")
-        self.assertEqual(run.truth["increment"].replays, 0)
-        self.assert_unmeasured(run.row("increment"), "not safe")
-
     def test_no_replay_while_another_thread_uses_the_context(self):
         for context in ("primary", "created"):
             with self.subTest(context):

@@ -59,6 +59,32 @@ SPIN(polls_double, atomicAdd(reinterpret_cast<double *>(p), 1.0) > 9)
 SPIN(polls_behind_fence, (__threadfence(), *p))
 SPIN(polls_around_a_call, peek(p))
 
+#if __CUDA_ARCH__ >= 900
+SPIN_ON(spins_on_multimem, "multimem.ld_reduce.relaxed.sys.global.add.u32 %0, [%1];")
+SPIN_ON(spins_on_float_multimem,
+        "{ .reg .f32 f; multimem.ld_reduce.relaxed.sys.global.add.f32 f, [%1]; mov.b32 %0, f; }")
+
+KERNEL(awaits_producer)
+{
+    cudaGridDependencySynchronize();
+    p[0] += n;
+}
+#endif
+
+#if __CUDA_ARCH__ >= 1000 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1209
+SPIN_ON(spins_on_256_bits, "{ .reg .b32 r<8>; ld.volatile.global.v8.b32 {r0, r1, r2, r3, r4, r5, "
+                           "r6, r7}, [%1]; xor.b32 r0, r0, r3; xor.b32 %0, r0, r7; }")
+
+KERNEL(plain_loop_of_256_bits)
+{
+    for (int i = 0; i < n; i++)
+        asm volatile(
+            "{ .reg .b32 r<8>; ld.global.v8.b32 {r0, r1, r2, r3, r4, r5, r6, r7}, [%0];"
+            "st.global.v8.b32 [%0 + 32], {r7, r1, r2, r3, r4, r5, r6, r0}; }" ::"l"(p + 16 * i)
+            : "memory");
+}
+#endif
+
 KERNEL(polls_inside_a_call)
 {
     p[1] = spin(p);
@@ -129,9 +155,39 @@ KERNEL(effects_malloc)
         asm(instruction : "+r"(p[0]) : "r"(p[1]), "r"(p[2]));                                      \
     }
 
-ARITHMETIC(half_add, "add.f16x2 %0, %1, %2;")
-ARITHMETIC(half_multiply, "mul.f16x2 %0, %1, %2;")
-ARITHMETIC(half_fma, "fma.rn.f16x2 %0, %1, %2, %0;")
+#define ON_SCALARS(instruction)                                                                    \
+    "{ .reg .b16 a, b, c; mov.b32 {a, _}, %1; mov.b32 {b, _}, %2; mov.b32 {c, _}, %0;" instruction \
+    "mov.b32 %0, {c, c}; }"
+
+// The digit is the FLOP of one thread.
+ARITHMETIC(half_2_add, "add.f16x2 %0, %1, %2;")
+ARITHMETIC(half_2_subtract, "sub.f16x2 %0, %1, %2;")
+ARITHMETIC(half_2_multiply, "mul.f16x2 %0, %1, %2;")
+ARITHMETIC(half_4_fma, "fma.rn.f16x2 %0, %1, %2, %0;")
+ARITHMETIC(half_1_add, ON_SCALARS("add.f16 c, a, b;"))
+ARITHMETIC(half_1_multiply, ON_SCALARS("mul.f16 c, a, b;"))
+ARITHMETIC(half_2_fma, ON_SCALARS("fma.rn.f16 c, a, b, c;"))
+ARITHMETIC(moves_negated, "neg.f16x2 %0, %1;")
+
+KERNEL(half_2_add_parameter)
+{
+    asm("add.f16x2 %0, %0, %1;" : "+r"(p[0]) : "r"(n));
+}
+
+KERNEL(half_4_fma_immediate)
+{
+    asm("fma.rn.f16x2 %0, %0, %1, %2;" : "+r"(p[0]) : "r"(p[1]), "r"(0x42004400));
+}
+
+KERNEL(loop_of_half_fma)
+{
+    int value = p[0];
+
+    for (int i = 0; i < n; i++)
+        asm("fma.rn.f16x2 %0, %0, %0, %0;" : "+r"(value));
+    p[0] = value;
+}
+
 ARITHMETIC(moves_to_float, "{ .reg .f16 low, high; mov.b32 {low, high}, %1; cvt.f32.f16 %0, low; }")
 
 #define PRODUCT(name, instruction, operands)                                                       \
@@ -157,7 +213,9 @@ PRODUCT(int4, MMA "m8n8k32.row.col.s32.s4.s4.s32", SMALL)
 PRODUCT(bits, MMA "m8n8k128.row.col.s32.b1.b1.s32.xor.popc", SMALL)
 
 #if __CUDA_ARCH__ >= 800
-ARITHMETIC(half_bf16, "fma.rn.bf16x2 %0, %1, %2, %0;")
+ARITHMETIC(half_4_bf16, "fma.rn.bf16x2 %0, %1, %2, %0;")
+ARITHMETIC(half_2_bf16_add,
+           "{ .reg .b32 one; mov.b32 one, 0x3f803f80; fma.rn.bf16x2 %0, %1, one, %2; }")
 PRODUCT(bf16, MMA "m16n8k16.row.col.f32.bf16.bf16.f32", LARGE)
 PRODUCT(tf32, MMA "m16n8k4.row.col.f32.tf32.tf32.f32", MEDIUM)
 PRODUCT(sparse, "mma.sp::ordered_metadata.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32", SPARSE)
@@ -181,6 +239,11 @@ PRODUCT(group_bf16, WGMMA "m64n8k16.f32.bf16.bf16", GROUP("1, 1, 1, 0, 0"))
 PRODUCT(group_fp8, WGMMA "m64n8k32.f32.e4m3.e4m3", GROUP("1, 1, 1"))
 PRODUCT(group_int8, WGMMA "m64n8k32.s32.s8.s8", GROUP("1"))
 PRODUCT(group_bits, WGMMA "m64n8k256.s32.b1.b1.and.popc", GROUP("1"))
+#endif
+
+#ifdef __CUDA_ARCH_FEAT_SM120_ALL
+PRODUCT(fp4, MMA "kind::mxf4.block_scale.scale_vec::2X.m16n8k64.row.col.f32.e2m1.e2m1.f32.ue8m0",
+        LARGE ", %4, {0, 0}, %4, {0, 0}")
 #endif
 
 #ifdef __CUDA_ARCH_FEAT_SM100_ALL

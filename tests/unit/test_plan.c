@@ -126,6 +126,8 @@ static void check_chip(const char *chip, bool detail)
     check_counters(&plan);
     check_known_gaps(&plan);
     assert_int_equal(plan.detail_passes != 0, detail);
+    if (detail || is_among(&plan, "GA102 AD102 GH100 GB100 GB202"))
+        assert_true(has(&plan, COUNTER_ALU_INSTRUCTIONS));
     assert_int_equal(has(&plan, COUNTER_BANK_CONFLICTS), detail);
     assert_int_equal(has(&plan, COUNTER_GLOBAL_LOADS), detail);
     host_api_close(plan.host);

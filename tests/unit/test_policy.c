@@ -213,6 +213,7 @@ static struct circumstances any_circumstances(void)
         .created_stream = chance(0.4),
         .host_memory = chance(0.3),
         .shared_memory = chance(0.2),
+        .unrestored_memory = chance(0.2),
         .several_cuda_threads = chance(0.2),
         .single_threaded = chance(0.5),
         .memory_short = chance(0.2),
@@ -245,7 +246,7 @@ static void assert_safe_to_replay(const struct candidate *kernel, const struct c
 {
     assert_int_equal(kernel->code_flags & (CODE_SCANNED | SCAN_SIDE_EFFECTS), CODE_SCANNED);
     assert_false(now->unreliable_replay || now->memory_short || now->shared_memory ||
-                 now->several_cuda_threads);
+                 now->unrestored_memory || now->several_cuda_threads);
     assert_true(!now->host_memory || now->single_threaded);
 }
 

@@ -1,5 +1,5 @@
 /* The code scan, on what nvcc makes of examples.cu for every architecture. */
-#include "preload/code/scan.h"
+#include "preload/code/instructions.h"
 #include "preload/host/common.h"
 #include "tests/report/check.h"
 
@@ -11,7 +11,8 @@
 
 enum {
     WAITS = CODE_POLLS | SCAN_SPINS_ON_SYSTEM,
-    FEWEST_KERNELS = 38, /* Those that Turing has. */
+    PREDICATED = CODE_PREDICATED_FLOAT_MMA | CODE_PREDICATED_INTEGER_MMA | CODE_PREDICATED_FP64_MMA,
+    FEWEST_KERNELS = 46, /* Those that Turing has. */
 };
 
 static const struct expectation {
@@ -21,12 +22,14 @@ static const struct expectation {
 } expectations[] = {
     {"spins", WAITS, SCAN_TENSOR | CODE_HALF_MATH},
     {"polls", CODE_POLLS, SCAN_TENSOR | CODE_HALF_MATH},
-    {"plain", 0, WAITS | SCAN_SIDE_EFFECTS | SCAN_TENSOR | CODE_HALF_MATH},
+    {"plain", 0, WAITS | SCAN_AWAITS_PRODUCER | SCAN_SIDE_EFFECTS | SCAN_TENSOR | CODE_HALF_MATH},
     {"asserts", 0, SCAN_TENSOR | CODE_HALF_MATH},
     {"effects", SCAN_SIDE_EFFECTS, SCAN_TENSOR},
     {"half", CODE_HALF_MATH, WAITS | SCAN_TENSOR},
+    {"loop_of_half", CODE_HALF_MATH, WAITS | SCAN_TENSOR},
+    {"awaits", SCAN_AWAITS_PRODUCER, WAITS},
     {"moves", CODE_HALF_MOVES, WAITS | SCAN_TENSOR | CODE_HALF_MATH},
-    {"tensor", SCAN_TENSOR, SCAN_SIDE_EFFECTS},
+    {"tensor", SCAN_TENSOR, SCAN_SIDE_EFFECTS | PREDICATED},
 };
 
 struct image {
@@ -57,8 +60,25 @@ static struct image image_read(const char *path)
     return image;
 }
 
-static void judge(const char *name, uint32_t flags, void *data)
+/* An example's name gives its FLOP. The one with a loop has 4 an instruction. */
+static bool has_right_half_mix(const struct scanned_kernel *kernel)
 {
+    const struct half_mix *fma = &kernel->half_mix[HALF_FMA];
+    unsigned sum = 0;
+
+    if (strcmp(kernel->name, "loop_of_half_fma") == 0)
+        return fma->has_repeated && fma->repeated_low == 4 && fma->repeated_high == 4 &&
+               !fma->certain[4];
+    for (size_t i = 0; i < HALF_OPCODES; i++)
+        for (unsigned flop = 0; flop <= HALF_MOST_FLOP; flop++)
+            sum += flop * (kernel->half_mix[i].certain[flop] + kernel->half_mix[i].possible[flop]);
+    return sum == (strncmp(kernel->name, "half_", 5) == 0 ? (unsigned)(kernel->name[5] - '0') : 0);
+}
+
+static void judge(const struct scanned_kernel *kernel, void *data)
+{
+    const char *name = kernel->name;
+    uint32_t flags = kernel->flags;
     struct survey *survey = data;
     const struct expectation *expected = expectations;
 
@@ -66,6 +86,8 @@ static void judge(const char *name, uint32_t flags, void *data)
         assert_true(++expected < expectations + COUNT_OF(expectations));
     uint32_t missing = (expected->present | CODE_SCANNED) & ~flags & survey->judged;
     uint32_t extra = survey->may_overstate ? 0 : expected->absent & flags;
+    if (survey->judged & CODE_HALF_MIX && !has_right_half_mix(kernel))
+        missing |= CODE_HALF_MIX;
     if (missing || extra)
         print_message("%s: %s lacks %#x and should not have %#x\n", strrchr(survey->path, '/') + 1,
                       name, missing, extra);
@@ -79,7 +101,7 @@ static struct survey survey_of(const char *path, uint32_t judged, bool may_overs
     struct survey survey = {path, judged, may_overstate, 0, 0, UINT32_MAX};
     struct image image = image_read(path);
 
-    scan_cubin(image.bytes, image.size, judge, &survey);
+    assert_true(scan_cubin(image.bytes, image.size, judge, &survey));
     free(image.bytes);
     assert_true(survey.kernels >= FEWEST_KERNELS);
     return survey;
@@ -101,9 +123,9 @@ TEST(every_architecture)
 TEST(line_information)
 {
     assert_int_equal(survey_of(CUBINS "/lines.cubin", UINT32_MAX, false).common_flags,
-                     CODE_SCANNED | SCAN_LINE_INFORMATION);
+                     CODE_SCANNED | CODE_HALF_MIX | SCAN_LINE_INFORMATION);
     assert_int_equal(survey_of(CUBINS "/sm_90a.cubin", UINT32_MAX, false).common_flags,
-                     CODE_SCANNED);
+                     CODE_SCANNED | CODE_HALF_MIX);
 }
 
 /* Their calls leave the kernel's section, so the scan may see too much, but never too little. */
@@ -115,9 +137,9 @@ TEST(debug_and_relocatable_code)
     assert_int_equal(survey_of(CUBINS "/relocatable.cubin", judged, true).wrong, 0);
 }
 
-static void count(const char *name, uint32_t flags, void *visits)
+static void count(const struct scanned_kernel *kernel, void *visits)
 {
-    *(size_t *)visits += strlen(name) < 1 << 20 && flags;
+    *(size_t *)visits += strlen(kernel->name) < 1 << 20 && kernel->flags;
 }
 
 /* The copy is exactly as large as it says, so the sanitizer sees a read past its end. */
@@ -129,6 +151,29 @@ static size_t visits_in(const uint8_t *bytes, size_t size)
     scan_cubin(copy, size, count, &visits);
     free(copy);
     return visits;
+}
+
+/* Two instructions: the given one, and a branch back to it. */
+static uint32_t flags_of_loop_on(uint64_t low)
+{
+    const struct instruction loop[] = {{low, 0}, {0xfffffffc00f87947, 0x3ffff}};
+
+    return instructions_scan((struct code){(const uint8_t *)loop, COUNT_OF(loop), 90}).flags;
+}
+
+TEST(an_unknown_instruction_in_a_loop_may_wait)
+{
+    assert_int_equal(flags_of_loop_on(0x7000 | OP_FADD), 0);
+    assert_int_equal(flags_of_loop_on(0x7000 | OP_LDG), 0);
+    assert_int_equal(flags_of_loop_on(0x7000 | 0x17d), CODE_POLLS);
+    assert_int_equal(flags_of_loop_on(0x7000 | 0x1d5), CODE_POLLS);
+}
+
+TEST(a_predicated_tensor_instruction_marks_its_family)
+{
+    assert_int_equal(flags_of_loop_on(0x7000 | OP_IMMA), SCAN_TENSOR);
+    assert_int_equal(flags_of_loop_on(0x9000 | OP_IMMA), SCAN_TENSOR | CODE_PREDICATED_INTEGER_MMA);
+    assert_int_equal(flags_of_loop_on(0x0000 | OP_HMMA), SCAN_TENSOR | CODE_PREDICATED_FLOAT_MMA);
 }
 
 TEST(a_truncated_image_has_no_kernels)
@@ -179,6 +224,8 @@ int main(void)
         cmocka_unit_test(every_architecture),
         cmocka_unit_test(line_information),
         cmocka_unit_test(debug_and_relocatable_code),
+        cmocka_unit_test(an_unknown_instruction_in_a_loop_may_wait),
+        cmocka_unit_test(a_predicated_tensor_instruction_marks_its_family),
         cmocka_unit_test(a_truncated_image_has_no_kernels),
         cmocka_unit_test(an_unknown_architecture_has_no_kernels),
         cmocka_unit_test(damaged_images_are_read_within_their_bounds),

@@ -1,10 +1,16 @@
 // The columns that several tables have. One without a style holds numbers.
 import { report } from "./data.js";
 import { html, meter } from "./dom.js";
-import { UNKNOWN, count, duration, percent, plain, scaled } from "./format.js";
+import { UNKNOWN, count, duration, interval, percent, plain, scaled } from "./format.js";
 
 export function numberColumn(title, value, format, hint) {
   return { title, hint, value, cell: (item) => format(value(item)) };
+}
+
+/** For a figure that has an upper end beside it where it is not exact. */
+export function intervalColumn(title, key) {
+  const cell = (item) => interval(item[key], item[`${key}High`]);
+  return { title, value: (item) => item[key], cell };
 }
 
 export function textColumn(title, value) {
@@ -24,7 +30,7 @@ export const COLUMN = {
   time: numberColumn("Time", (item) => item.timeNs, duration),
   launches: numberColumn("Launches", (item) => item.launches, count),
   median: numberColumn("Median", (item) => item.medianNs, duration),
-  flopRate: numberColumn("FLOP/s", (item) => item.flopPerS, scaled),
+  flopRate: intervalColumn("FLOP/s", "flopPerS"),
   dramRate: numberColumn("DRAM B/s", (item) => item.dramPerS, scaled),
   intensity: numberColumn("FLOP/B", (item) => item.intensity.dram, plain, "At DRAM"),
   bound: textColumn("Bound", (item) => item.bound),

@@ -29,6 +29,12 @@ export function scaled(value, unit = "", digits = 3) {
   return `${number} ${PREFIXES[power]}${unit}`.trim();
 }
 
+/** With no upper end, the value itself. */
+export function interval(low, high, unit = "", digits = 3) {
+  const text = scaled(low, unit, digits);
+  return high ? `${text} to ${scaled(high, unit, digits)}` : text;
+}
+
 /** For a power of ten or a small multiple of one: "10 T", "0.01". */
 export function tickText(value) {
   const power = Math.min(Math.max(Math.floor(Math.log10(value) / 3 + 1e-9), 0), 6);

@@ -1,7 +1,7 @@
 // The page of one row.
 import { LEVELS, pageOf, report, shapeText } from "./data.js";
 import { card, facts, html, meter } from "./dom.js";
-import { UNKNOWN, count, duration, percent, plain, ratio, scaled } from "./format.js";
+import { UNKNOWN, count, duration, interval, percent, plain, ratio, scaled } from "./format.js";
 import { Roofline } from "./roofline.js";
 import { plainTable } from "./run.js";
 import { scalingCard } from "./scaling.js";
@@ -29,7 +29,11 @@ function kernelTiles(row) {
   return tiles([
     ["Time", duration(row.timeNs), `${percent(row.share)} of all kernel time`],
     ["Median", duration(row.medianNs), `launches: ${count(row.launches)}`],
-    ["Rate", scaled(row.flopPerS, "FLOP/s"), `${scaled(row.flop, "FLOP")} a launch`],
+    [
+      "Rate",
+      interval(row.flopPerS, row.flopPerSHigh, "FLOP/s"),
+      `${interval(row.flop, row.flopHigh, "FLOP")} a launch`,
+    ],
     ["DRAM", scaled(row.dramPerS, "B/s"), `${scaled(row.bytes.dram, "B")} a launch`],
     ["Intensity", plain(row.intensity.dram), "FLOP/byte at DRAM"],
     ["Bound", row.bound ?? UNKNOWN, roof],

@@ -1,5 +1,5 @@
 // NVTX ranges: summed by name, which gives a roofline per operator, or as they were nested.
-import { COLUMN, numberColumn } from "./columns.js";
+import { COLUMN, intervalColumn, numberColumn } from "./columns.js";
 import { report } from "./data.js";
 import { card, choice, html, nameElement } from "./dom.js";
 import { linkedViews, searchBox } from "./explorer.js";
@@ -20,7 +20,7 @@ const RANGE_COLUMNS = [
   COLUMN.time,
   numberColumn("Self", (range) => range.selfNs, duration, "Outside the ranges inside it"),
   COLUMN.launches,
-  numberColumn("FLOP", (range) => range.flop, scaled),
+  intervalColumn("FLOP", "flop"),
   numberColumn("DRAM bytes", (range) => range.bytes.dram, scaled),
   COLUMN.flopRate,
   COLUMN.dramRate,

@@ -2,7 +2,7 @@
 import { domainOf, drawAxes, frameOf } from "./axes.js";
 import { LEVELS, report, shapeText, totalTimeNs } from "./data.js";
 import { checkbox, facts, fill, html, onWidth } from "./dom.js";
-import { clipped, count, counted, percent, plain, ratio, scaled } from "./format.js";
+import { clipped, count, counted, interval, percent, plain, ratio, scaled } from "./format.js";
 import { InkMap } from "./labels.js";
 import { drawMarks, markIcon, nameMarks, placeMarks } from "./marks.js";
 import { Surface } from "./pointer.js";
@@ -35,7 +35,7 @@ export function describeItem(item) {
     facts([
       ["Total time", `${count(item.timeNs, "ns")} (${percent(item.share)})`],
       ["Median", item.family && count(item.medianNs, "ns")],
-      ["Rate", scaled(item.flopPerS, "FLOP/s", 5)],
+      ["Rate", interval(item.flopPerS, item.flopPerSHigh, "FLOP/s", 5)],
       ["Of roof", `${percent(item.fraction)}${bound}`],
       [item.family ? "Per launch" : "Work", count(item.flop, "FLOP")],
       ["Flags", item.flags],

@@ -1,7 +1,8 @@
 // The whole run at a glance.
 import { report, rowsByShape, totalTimeNs } from "./data.js";
 import { card, html, meter, nameElement } from "./dom.js";
-import { UNKNOWN, count, counted, duration, percent, ratio, scaled, sentence } from "./format.js";
+import { UNKNOWN, count, counted, duration, interval, percent, ratio } from "./format.js";
+import { scaled, sentence } from "./format.js";
 
 const WARNING_TOPICS = ["Warning", "Missed", "Note", "Roofs"];
 const FOOTNOTE_TOPICS = ["Besides", "Profiler"];
@@ -39,8 +40,12 @@ export function runSummary() {
     tiles([
       ["Kernel time", duration(run.timeNs), run.isEstimated && error],
       ["Launches", count(run.launches), `of ${counted(run.nameCount, "kernel")}`],
-      ["Work", scaled(run.flop, "FLOP"), `${scaled(run.bytes.dram, "B")} at DRAM`],
-      ["Rate", scaled(run.flopPerS, "FLOP/s"), `${scaled(run.dramPerS, "B/s")} at DRAM`],
+      ["Work", interval(run.flop, run.flopHigh, "FLOP"), `${scaled(run.bytes.dram, "B")} at DRAM`],
+      [
+        "Rate",
+        interval(run.flopPerS, run.flopPerSHigh, "FLOP/s"),
+        `${scaled(run.dramPerS, "B/s")} at DRAM`,
+      ],
       ["Of the roofs", percent(run.fraction), roofs],
       ["Coverage", percent(run.coverage), "of the time has a roofline"],
     ]),

@@ -43,7 +43,9 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
         [CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK] = 1024,
     };
 
-    *value = values[attribute];
+    *value = attribute == CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS
+                 ? (int)gpu_setting("FAKE_CUDA_HMM", 0)
+                 : values[attribute];
     return CUDA_SUCCESS;
 }
 

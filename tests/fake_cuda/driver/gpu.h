@@ -65,6 +65,9 @@ struct shape {
     unsigned block[3];
     unsigned cluster[3];
     unsigned shared_bytes;
+    /* The kernel adds these two attributes to data[3], so that a program can see them arrive. */
+    size_t window_bytes;
+    unsigned preferred_cluster;
 };
 
 enum operation_kind {

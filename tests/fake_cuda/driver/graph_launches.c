@@ -131,11 +131,36 @@ CUresult cuGraphExecChildGraphNodeSetParams(CUgraphExec graph, CUgraphNode node,
     return CUDA_SUCCESS;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the graph.
+static void update_with_dependencies(CUgraphNode node, CUgraphNode source)
+{
+    node->operation = source->operation;
+    node->function = source->function;
+    for (int i = 0; i < __builtin_popcountll(node->dependencies); i++)
+        update_with_dependencies(&node->graph->nodes[node->edge_order[i]],
+                                 &source->graph->nodes[source->edge_order[i]]);
+}
+
+static CUgraphNode next_sink(CUgraph graph, size_t *from)
+{
+    uint64_t needed = 0;
+
+    for (size_t i = 0; i < graph->count; i++)
+        needed |= graph->nodes[i].dependencies;
+    while (*from < graph->count && needed >> *from & 1)
+        ++*from;
+    return *from < graph->count ? &graph->nodes[(*from)++] : NULL;
+}
+
+/* Nodes are paired from the sinks back, by the order of their edges. */
 CUresult cuGraphExecUpdate_v2(CUgraphExec graph, CUgraph source, CUgraphExecUpdateResultInfo *info)
 {
+    size_t own = 0;
+    size_t other = 0;
+
     if (source->count != graph->graph->count)
         return CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE;
-    cuGraphDestroy(graph->graph);
-    graph->graph = graph_clone(source);
+    for (CUgraphNode sink; (sink = next_sink(graph->graph, &own));)
+        update_with_dependencies(sink, next_sink(source, &other));
     return CUDA_SUCCESS;
 }

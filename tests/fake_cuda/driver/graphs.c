@@ -3,10 +3,22 @@
 
 #include "tests/fake_cuda/driver/launches.h"
 #include "tests/fake_cuda/driver/modules.h"
+#include "tests/fake_cuda/extras.h"
 
 static uint64_t bit_of(CUgraphNode node)
 {
     return UINT64_C(1) << (node - node->graph->nodes);
+}
+
+static size_t dependency_count(CUgraphNode node)
+{
+    return (size_t)__builtin_popcountll(node->dependencies);
+}
+
+static void add_edge(CUgraphNode from, CUgraphNode to)
+{
+    to->edge_order[dependency_count(to)] = (uint8_t)(from - from->graph->nodes);
+    to->dependencies |= bit_of(from);
 }
 
 static CUgraphNode add_node(CUgraph graph, CUgraphNodeType type, const CUgraphNode *after,
@@ -17,7 +29,7 @@ static CUgraphNode add_node(CUgraph graph, CUgraphNodeType type, const CUgraphNo
     CUgraphNode node = &graph->nodes[graph->count++];
     *node = (struct CUgraphNode_st){.type = type, .graph = graph, .context = context_current()};
     for (size_t i = 0; i < count; i++)
-        node->dependencies |= bit_of(after[i]);
+        add_edge(after[i], node);
     return node;
 }
 
@@ -111,7 +123,7 @@ CUresult cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode *from, const
                                    const CUgraphEdgeData *edges, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        to[i]->dependencies |= bit_of(from[i]);
+        add_edge(from[i], to[i]);
     return CUDA_SUCCESS;
 }
 
@@ -135,6 +147,15 @@ CUresult cuGraphGetEdges_v2(CUgraph graph, CUgraphNode *from, CUgraphNode *to,
             to[*count] = node;
         }
     }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphNodeGetDependencies_v2(CUgraphNode node, CUgraphNode *dependencies,
+                                       CUgraphEdgeData *edges, size_t *count)
+{
+    *count = dependency_count(node);
+    for (size_t i = 0; dependencies && i < *count; i++)
+        dependencies[i] = &node->graph->nodes[node->edge_order[i]];
     return CUDA_SUCCESS;
 }
 
@@ -164,6 +185,17 @@ CUresult cuGraphKernelNodeGetAttribute(CUgraphNode node, CUkernelNodeAttrID attr
     memset(value, 0, sizeof *value);
     if (attribute == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
         memcpy(&value->clusterDim, node->operation.shape.cluster, sizeof value->clusterDim);
+    if (attribute == CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW)
+        value->accessPolicyWindow.num_bytes = node->operation.shape.window_bytes;
+    if (attribute == CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION)
+        value->preferredClusterDim.x = node->operation.shape.preferred_cluster;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphKernelNodeSetAttribute(CUgraphNode node, CUkernelNodeAttrID attribute,
+                                       const CUkernelNodeAttrValue *value)
+{
+    shape_set_attribute(&node->operation.shape, attribute, value);
     return CUDA_SUCCESS;
 }
 
@@ -205,6 +237,13 @@ CUresult cuStreamBeginCapture_v2(CUstream handle, CUstreamCaptureMode mode)
     cuGraphCreate(&stream->capture, 0);
     gpu_unlock();
     return CUDA_SUCCESS;
+}
+
+/* It captures into a new graph, which is all that the recorder can tell. */
+CUresult cuStreamBeginRecaptureToGraph(CUstream stream, CUstreamCaptureMode mode, CUgraph graph,
+                                       void *callback, void *data)
+{
+    return cuStreamBeginCapture_v2(stream, mode);
 }
 
 CUresult cuStreamEndCapture(CUstream handle, CUgraph *graph)

@@ -10,7 +10,8 @@ enum {
 struct CUgraphNode_st {
     CUgraphNodeType type;
     CUgraph graph;
-    uint64_t dependencies; /* A bit for each node, by the order of creation. */
+    uint64_t dependencies;         /* A bit for each node, by the order of creation. */
+    uint8_t edge_order[MAX_NODES]; /* The same nodes, as their edges were added. */
     struct operation operation;
     CUfunction function;
     CUcontext context;

@@ -8,7 +8,7 @@
 #define ID(symbol) CUPTI_DRIVER_TRACE_CBID_##symbol
 #define DIMENSIONS                                                                                 \
     unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared
-#define SHAPE (&(struct shape){{gx, gy, gz}, {bx, by, bz}, {0, 0, 0}, shared})
+#define SHAPE (&(struct shape){{gx, gy, gz}, {bx, by, bz}, .shared_bytes = shared})
 
 bool driver_is_null;
 
@@ -87,18 +87,27 @@ static CUresult launch(CUpti_CallbackId id, CUfunction handle, const struct shap
         function, stream, per_thread);
 }
 
+void shape_set_attribute(struct shape *shape, CUlaunchAttributeID id,
+                         const CUlaunchAttributeValue *value)
+{
+    if (id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+        memcpy(shape->cluster, &value->clusterDim, sizeof shape->cluster);
+    if (id == CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW)
+        shape->window_bytes = value->accessPolicyWindow.num_bytes;
+    if (id == CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION)
+        shape->preferred_cluster = value->preferredClusterDim.x;
+}
+
 static CUresult launch_configured(CUpti_CallbackId id, const CUlaunchConfig *config,
                                   CUfunction function, struct kernel_arguments arguments,
                                   bool per_thread)
 {
     struct shape shape = {{config->gridDimX, config->gridDimY, config->gridDimZ},
                           {config->blockDimX, config->blockDimY, config->blockDimZ},
-                          {0, 0, 0},
-                          config->sharedMemBytes};
+                          .shared_bytes = config->sharedMemBytes};
 
     for (unsigned i = 0; i < config->numAttrs; i++)
-        if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
-            memcpy(shape.cluster, &config->attrs[i].value.clusterDim, sizeof shape.cluster);
+        shape_set_attribute(&shape, config->attrs[i].id, &config->attrs[i].value);
     return launch(id, function, &shape, arguments, config->hStream, per_thread);
 }
 
@@ -207,6 +216,15 @@ CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data)
         .kind = OPERATION_HOST, .host_function = function, .target = data};
 
     return submit(ID(cuLaunchHostFunc), call, NULL, stream, false);
+}
+
+CUresult cuLaunchHostFunc_v2(CUstream stream, CUhostFn function, void *data, unsigned mode)
+{
+    CUcontext context = context_current();
+
+    if (context->counting)
+        gpu_trap("a host function may block the stream while the profiler is stopped");
+    return cuLaunchHostFunc(stream, function, data);
 }
 
 CUresult cuStreamWaitValue32_v2(CUstream stream, CUdeviceptr word, cuuint32_t value, unsigned flags)

@@ -16,5 +16,7 @@ struct kernel_arguments arguments_read(CUfunction function, void **pointers, voi
 
 /* After fake_become_null(), launches do nothing. */
 extern bool driver_is_null;
+void shape_set_attribute(struct shape *shape, CUlaunchAttributeID id,
+                         const CUlaunchAttributeValue *value);
 
 #endif

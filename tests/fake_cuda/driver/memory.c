@@ -79,6 +79,27 @@ CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned flags)
     return CUDA_SUCCESS;
 }
 
+/* These only have to succeed: the recorder judges them by their arguments. */
+#define ACCEPTED(symbol, ...)                                                                      \
+    CUresult symbol(__VA_ARGS__)                                                                   \
+    {                                                                                              \
+        return CUDA_SUCCESS;                                                                       \
+    }
+
+// NOLINTBEGIN(readability-non-const-parameter): the signatures are NVIDIA's.
+ACCEPTED(cuMemCreate, CUmemGenericAllocationHandle *handle, size_t bytes,
+         const CUmemAllocationProp *properties, unsigned long long flags)
+ACCEPTED(cuMemSetAccess, CUdeviceptr address, size_t bytes, const CUmemAccessDesc *list,
+         size_t count)
+ACCEPTED(cuMemPoolCreate, CUmemoryPool *pool, const CUmemPoolProps *properties)
+ACCEPTED(cuMemPoolSetAccess, CUmemoryPool pool, const CUmemAccessDesc *list, size_t count)
+ACCEPTED(cuMemHostRegister_v2, void *address, size_t bytes, unsigned flags)
+ACCEPTED(cuPointerSetAttribute, const void *value, CUpointer_attribute attribute,
+         CUdeviceptr address)
+ACCEPTED(cuLibraryGetManaged, CUdeviceptr *address, size_t *bytes, CUlibrary library,
+         const char *name)
+// NOLINTEND(readability-non-const-parameter)
+
 CUresult cuMemFree_v2(CUdeviceptr address)
 {
     gpu_lock();

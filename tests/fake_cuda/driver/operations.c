@@ -109,6 +109,9 @@ static void run_kernel(CUstream stream, struct operation *operation)
         context->fault = CUDA_ERROR_ILLEGAL_ADDRESS;
         return;
     }
+    if (operation->shape.window_bytes || operation->shape.preferred_cluster)
+        operation->arguments.data[3] +=
+            (int)(operation->shape.window_bytes + operation->shape.preferred_cluster);
     if (operation->traced)
         work.duration_ns += tracing_ns(&operation->shape);
     if (context->counting && !context->out_of_range) {

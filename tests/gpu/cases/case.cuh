@@ -52,7 +52,7 @@ template <typename T> void expect(const T *on_device, T expected)
 
     CHECK(cudaGetLastError());
     CHECK(cudaDeviceSynchronize());
-    CHECK(cudaMemcpy(&value, on_device, sizeof value, cudaMemcpyDeviceToHost));
+    CHECK(cudaMemcpy(&value, on_device, sizeof value, cudaMemcpyDefault));
     printf("value %.0f\n", static_cast<double>(value));
     CHECK(value != expected);
 }

@@ -1,6 +1,7 @@
 /* Kernels that run only in graphs. */
 #include "case.cuh"
 
+#include <cstring>
 #include <thread>
 
 enum {
@@ -79,6 +80,73 @@ CASE(graph_updates)
     CHECK(cudaGraphNodeSetEnabled(executable, node, 0));
     launch_rounds(executable, stream);
     expect(values, 4.0F * ROUNDS);
+}
+
+static cudaGraphNode_t add_increment(cudaGraph_t graph, float *values, int n,
+                                     const cudaGraphNode_t *after = nullptr, size_t count = 0)
+{
+    float by = 1;
+    void *arguments[] = {&values, &n, &by};
+    const cudaKernelNodeParams kernel = {
+        reinterpret_cast<void *>(increment), BLOCKS, THREADS, 0, arguments, nullptr};
+    cudaGraphNode_t node = nullptr;
+
+    CHECK(cudaGraphAddKernelNode(&node, graph, after, count, &kernel));
+    return node;
+}
+
+/* The update's two roots are created in the other order, but their edges have the same. */
+CASE(graph_update_by_edges)
+{
+    float *values[] = {zeroed<float>(size_t{4} * MILLION), zeroed<float>(size_t{16} * MILLION)};
+    float *last = zeroed<float>(size_t{32} * MILLION);
+    cudaGraph_t graphs[2];
+    cudaGraphNode_t roots[2][2];
+    cudaGraphExecUpdateResultInfo outcome;
+
+    for (int version = 0; version < 2; version++) {
+        CHECK(cudaGraphCreate(&graphs[version], 0));
+        for (int which : {version, 1 - version})
+            roots[version][which] =
+                add_increment(graphs[version], values[which], (which ? 16 : 4) * MILLION);
+        add_increment(graphs[version], last, 32 * MILLION, roots[version], 2);
+    }
+    cudaGraphExec_t executable = instantiate(graphs[0]);
+    CHECK(cudaGraphNodeSetEnabled(executable, roots[0][0], 0));
+    CHECK(cudaGraphExecUpdate(executable, graphs[1], &outcome));
+    launch_rounds(executable, new_stream());
+    expect(values[0], 0.0F);
+    expect(values[1], float{ROUNDS});
+}
+
+/* A stream's access-policy window passes to the nodes that are captured from it. */
+CASE(graph_with_window)
+{
+    float *values = zeroed<float>(size_t{4} * MILLION);
+    cudaStream_t stream = new_stream();
+    cudaStreamAttrValue attribute = {};
+
+    attribute.accessPolicyWindow = {values, size_t{4} * MILLION * sizeof(float), 1,
+                                    cudaAccessPropertyPersisting, cudaAccessPropertyStreaming};
+    CHECK(cudaStreamSetAttribute(stream, cudaStreamAttributeAccessPolicyWindow, &attribute));
+    launch_rounds(instantiate(one_increment(stream, values, 4 * MILLION)), new_stream());
+    expect(values, float{ROUNDS});
+}
+
+CASE(graph_update_with_garbage_context)
+{
+    float *values = zeroed<float>(size_t{16} * MILLION);
+    cudaGraph_t graph = nullptr;
+    CUDA_KERNEL_NODE_PARAMS kernel = {};
+
+    CHECK(cudaGraphCreate(&graph, 0));
+    cudaGraphNode_t node = add_increment(graph, values, 16 * MILLION);
+    cudaGraphExec_t executable = instantiate(graph);
+    CHECK(DRIVER(cuGraphKernelNodeGetParams)(node, &kernel));
+    memset(&kernel.ctx, 0x55, sizeof(CUcontext));
+    CHECK(DRIVER(cuGraphExecKernelNodeSetParams)(executable, node, &kernel));
+    launch_rounds(executable, new_stream());
+    expect(values, float{ROUNDS});
 }
 
 CASE(graph_children)

@@ -91,6 +91,50 @@ CASE(dependent_launch)
     expect(values, 40.0F);
 }
 
+__global__ void producer(float *values, int n)
+{
+#if __CUDA_ARCH__ >= 900
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+    for (unsigned i = blockIdx.x * blockDim.x + threadIdx.x; i < static_cast<unsigned>(n);
+         i += gridDim.x * blockDim.x)
+        values[i] += 1;
+}
+
+/* A tiny kernel starts beside a long one and waits for it. The argument 1 puts them in a graph,
+ * and 2 makes so many steps that they are timed in bursts. */
+CASE(early_consumer)
+{
+    const int steps = argument == 2 ? 30000 : 200;
+    const int n = argument == 2 ? 8 * MILLION : 64 * MILLION;
+    float *large = zeroed<float>(size_t{64} * MILLION);
+    float *small = zeroed<float>(THREADS);
+    cudaLaunchAttribute early = {};
+    cudaLaunchConfig_t config = {1, THREADS, 0, new_stream(), &early, 1};
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t executable = nullptr;
+
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    auto step = [&] {
+        producer<<<512, THREADS, 0, config.stream>>>(large, n);
+        CHECK(cudaLaunchKernelEx(&config, dependent, small, int{THREADS}));
+    };
+    if (argument == 1) {
+        CHECK(cudaStreamBeginCapture(config.stream, cudaStreamCaptureModeGlobal));
+        step();
+        CHECK(cudaStreamEndCapture(config.stream, &graph));
+        CHECK(cudaGraphInstantiate(&executable, graph));
+    }
+    for (int i = 0; i < steps; i++) {
+        if (executable)
+            CHECK(cudaGraphLaunch(executable, config.stream));
+        else
+            step();
+    }
+    expect(small, static_cast<float>(steps));
+}
+
 enum {
     TILE = 1024
 };

@@ -1,3 +1,4 @@
+#include "tests/fake_cuda/extras.h"
 #include "tests/scenarios/programs/scenario.h"
 
 #include <pthread.h>
@@ -143,6 +144,98 @@ SCENARIO(graph_updates)
     gpu_finish(gpu);
 }
 
+/* Two increments, created in either order, and a tripling whose edges list the small one first. */
+static CUgraph joined(struct gpu gpu, bool small_first, CUgraphNode *small)
+{
+    CUgraph graph = new_graph();
+    CUgraphNode after[2];
+    CUgraphNode join;
+
+    for (int turn = 0; turn < 2; turn++) {
+        int which = small_first ? turn : 1 - turn;
+        after[which] = add_kernel(graph, NULL, gpu, which ? "_Z10vector_addPiii" : "increment",
+                                  which ? LARGE : SMALL);
+    }
+    const CUDA_KERNEL_NODE_PARAMS kernel = kernel_node(gpu, "triple", LARGE);
+    CHECK(cuGraphAddKernelNode(&join, graph, after, 2, &kernel));
+    *small = after[0];
+    return graph;
+}
+
+SCENARIO(graph_updated_from_other_order)
+{
+    struct gpu gpu = gpu_open(0);
+    CUgraphExecUpdateResultInfo outcome;
+    CUgraphNode small;
+    CUgraphNode unused;
+    CUgraphExec executable = instantiate(joined(gpu, true, &small));
+
+    CHECK(cuGraphNodeSetEnabled(executable, small, 0));
+    CHECK(cuGraphExecUpdate(executable, joined(gpu, false, &unused), &outcome));
+    launch_graph(executable, ROUNDS);
+    gpu_finish(gpu);
+}
+
+/* The driver does not tell how it pairs the two, and the node that is off could be either. */
+SCENARIO(graph_updated_with_two_sinks)
+{
+    struct gpu gpu = gpu_open(0);
+    CUgraph graph = new_graph();
+    CUgraphNode first = add_kernel(graph, NULL, gpu, "triple", LARGE);
+    CUgraphExecUpdateResultInfo outcome;
+
+    add_kernel(graph, NULL, gpu, "increment", LARGE);
+    CUgraphExec executable = instantiate(graph);
+    CHECK(cuGraphExecUpdate(executable, graph, &outcome));
+    CHECK(cuGraphNodeSetEnabled(executable, first, 0));
+    launch_graph(executable, ROUNDS);
+    gpu_finish(gpu);
+}
+
+/* With a function given, the driver ignores the context, so programs leave it uninitialised. */
+SCENARIO(graph_update_with_garbage_context)
+{
+    struct gpu gpu = gpu_open(0);
+    CUgraph graph = new_graph();
+    CUgraphNode node = add_kernel(graph, NULL, gpu, "increment", LARGE);
+    CUgraphExec executable = instantiate(graph);
+    CUDA_KERNEL_NODE_PARAMS kernel = kernel_node(gpu, "triple", LARGE);
+
+    memset(&kernel.ctx, 0x55, sizeof(CUcontext));
+    CHECK(cuGraphExecKernelNodeSetParams(executable, node, &kernel));
+    launch_graph(executable, ROUNDS);
+    gpu_finish(gpu);
+}
+
+SCENARIO(graph_with_attributes)
+{
+    struct gpu gpu = gpu_open(0);
+    CUgraph graph = new_graph();
+    CUgraphNode node = add_kernel(graph, NULL, gpu, "increment", LARGE);
+
+    CHECK(cuGraphKernelNodeSetAttribute(
+        node, CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW,
+        &(CUkernelNodeAttrValue){.accessPolicyWindow.num_bytes = 1000}));
+    CHECK(
+        cuGraphKernelNodeSetAttribute(node, CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION,
+                                      &(CUkernelNodeAttrValue){.preferredClusterDim = {4, 1, 1}}));
+    run(gpu, graph);
+    printf("attributes %d\n", gpu.data[3]);
+}
+
+SCENARIO(recapture)
+{
+    struct gpu gpu = gpu_open(0);
+    CUstream stream = new_stream();
+    CUgraph graph = capture_line(gpu, 1, LARGE);
+
+    CHECK(cuStreamBeginRecaptureToGraph(stream, CU_STREAM_CAPTURE_MODE_GLOBAL, graph, NULL, NULL));
+    launch(gpu_kernel(gpu, "increment"), stream, gpu.data, LARGE, 0);
+    launch(gpu_kernel(gpu, "triple"), stream, gpu.data, LARGE, 0);
+    CHECK(cuStreamEndCapture(stream, &graph));
+    run(gpu, graph);
+}
+
 SCENARIO(graph_child)
 {
     struct gpu gpu = gpu_open(0);
@@ -192,6 +285,17 @@ SCENARIO(graph_calls_host)
     CHECK(cuLaunchHostFunc(stream, print_result, gpu.data));
     CHECK(cuStreamEndCapture(stream, &graph));
     run(gpu, graph);
+}
+
+SCENARIO(host_function_between_launches)
+{
+    struct gpu gpu = gpu_open(0);
+
+    for (int round = 0; round < ROUNDS; round++) {
+        launch_many(gpu, "increment", 1, LARGE);
+        CHECK(cuLaunchHostFunc_v2(NULL, print_result, gpu.data, 0));
+    }
+    gpu_finish(gpu);
 }
 
 /* WAITER: a branch that ends only once its neighbour has run. */

@@ -53,6 +53,23 @@ SCENARIO(ranges)
     gpu_finish(gpu);
 }
 
+/* The ranges of two domains cross, and a third domain pops what it never pushed. */
+SCENARIO(crossing_domains)
+{
+    nvtxDomainHandle_t loader = nvtxDomainCreateA("loader");
+    struct gpu gpu = gpu_open(0);
+
+    push_registered(loader, "fetch");
+    nvtxRangePushA("step");
+    nvtxDomainRangePop(nvtxDomainCreateA("idle"));
+    launch_many(gpu, "increment", 1, LARGE);
+    nvtxDomainRangePop(nvtxDomainCreateW(L"loader"));
+    launch_many(gpu, "increment", 2, LARGE);
+    nvtxRangePop();
+    launch_many(gpu, "increment", 4, LARGE);
+    gpu_finish(gpu);
+}
+
 /* COUNT ranges, each with a name of its own. */
 SCENARIO(many_ranges)
 {

@@ -88,16 +88,6 @@ SCENARIO(memory_in_use)
     gpu_finish(gpu);
 }
 
-SCENARIO(managed_memory)
-{
-    struct gpu gpu = gpu_open(0);
-    CUdeviceptr managed;
-
-    CHECK(cuMemAllocManaged(&managed, 4096, CU_MEM_ATTACH_GLOBAL));
-    launch_many(gpu, "increment", 1, LARGE);
-    gpu_finish(gpu);
-}
-
 static void *launch_once(void *gpu)
 {
     CHECK(cuCtxSetCurrent(((struct gpu *)gpu)->context));

@@ -1,0 +1,15 @@
+/* 16-bit FLOP, from the counted instructions and what the kernel's machine code says of them. */
+#ifndef ROOFPROBE_MODEL_HALVES_H
+#define ROOFPROBE_MODEL_HALVES_H
+
+#include "report/model/kernel.h"
+
+struct interval {
+    double low;
+    double high;
+};
+
+/* Both ends are the same where the code leaves no doubt, and NaN without the counters. */
+struct interval halves_flop(const struct kernel *kernel);
+
+#endif
