@@ -114,8 +114,8 @@ static int NVTX_API pop(void)
 /* Domains of one name are one domain, and NULL is the default one. */
 static nvtxDomainHandle_t NVTX_API create_domain(const char *name)
 {
-    return (nvtxDomainHandle_t)(hash_text(name ? name : "") |
-                                1); // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a handle is only ever compared.
+    return (nvtxDomainHandle_t)(hash_text(name ? name : "") | 1);
 }
 
 static nvtxDomainHandle_t NVTX_API create_wide_domain(const wchar_t *wide)

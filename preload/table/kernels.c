@@ -168,7 +168,8 @@ static bool describe(struct kernel *kernel, const void **owner, CUfunction handl
 
 static bool is_same(const struct kernel *a, const struct kernel *b)
 {
-    return strcmp(a->name, b->name) == 0 && memcmp(&a->facts, &b->facts, sizeof a->facts) == 0 &&
+    return strcmp(a->name, b->name) == 0 &&
+           memcmp(&a->facts, &b->facts, offsetof(struct record_kernel, half_mix)) == 0 &&
            a->code.flags == b->code.flags && a->parameter_count == b->parameter_count &&
            memcmp(a->parameters, b->parameters, a->parameter_count * sizeof *a->parameters) == 0;
 }

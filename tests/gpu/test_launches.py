@@ -110,7 +110,8 @@ class Graphs(GpuTest):
         self.assertEqual([row["launches"] for row in rows], [15, 15])
 
     def test_a_node_with_an_access_policy_window_runs_by_itself(self):
-        self.assert_increments(self.rows(self.case("graph_with_window"), "increment"), 15, 4 * MILLION)
+        rows = self.rows(self.case("graph_with_window"), "increment")
+        self.assert_increments(rows, 15, 4 * MILLION)
 
     def test_the_context_of_an_update_is_ignored(self):
         rows = self.rows(self.case("graph_update_with_garbage_context"), "increment")

@@ -24,8 +24,8 @@ enum {
 
 struct synthetic_row {
     const char *name;
-    struct record_kernel code;
     struct record_row record;
+    struct record_kernel code;
     float durations_ns[PROFILE_MAX_DURATIONS];
     size_t duration_count;
     double values[SYNTHETIC_COUNTERS]; /* NaN if not read. */

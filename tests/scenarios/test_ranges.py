@@ -16,8 +16,9 @@ class Ranges(ScenarioTest):
 
     def test_each_domain_has_its_own_stack(self):
         ranges = self.profile("crossing_domains").report["ranges"]
+        top = ranges[0]["depth"]
         self.assertCountEqual(
-            [(entry["name"], entry["depth"] - ranges[0]["depth"], entry["launches"]) for entry in ranges],
+            [(entry["name"], entry["depth"] - top, entry["launches"]) for entry in ranges],
             [("fetch", 0, 1), ("step", 1, 1), ("step", 0, 2)],
         )
 

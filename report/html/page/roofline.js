@@ -2,7 +2,7 @@
 import { domainOf, drawAxes, frameOf } from "./axes.js";
 import { LEVELS, report, shapeText, totalTimeNs } from "./data.js";
 import { checkbox, facts, fill, html, onWidth } from "./dom.js";
-import { clipped, count, counted, interval, percent, plain, ratio, scaled } from "./format.js";
+import { clipped, count, counted, interval, percent, plain, ratio } from "./format.js";
 import { InkMap } from "./labels.js";
 import { drawMarks, markIcon, nameMarks, placeMarks } from "./marks.js";
 import { Surface } from "./pointer.js";

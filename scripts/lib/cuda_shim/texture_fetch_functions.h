@@ -10,3 +10,5 @@
 template <typename... Arguments> __device__ void __nv_tex_surf_handler(Arguments...);
 template <typename T> __device__ T __ldcg(const T *);
 template <typename T> __device__ T __ldcs(const T *);
+template <typename T> __device__ T surf2Dread(unsigned long long, int, int);
+template <typename T> __device__ void surf2Dwrite(T, unsigned long long, int, int);

@@ -11,14 +11,16 @@ enum {
 
 #define OWN_ELEMENT (values[blockIdx.x * THREADS + threadIdx.x])
 
+// A kernel takes its arguments by value, and the macros' arguments are types.
+// NOLINTBEGIN(performance-unnecessary-value-param, bugprone-macro-parentheses)
 #define ONCE(name, type, operation)                                                                \
-    __global__ void name(type *values, type by) /* NOLINT(bugprone-macro-parentheses) */           \
+    __global__ void name(type *values, type by)                                                    \
     {                                                                                              \
         OWN_ELEMENT = operation(OWN_ELEMENT, by);                                                  \
     }
 
 #define CHAIN(name, type, fma)                                                                     \
-    __global__ void name(type *values, type by) /* NOLINT(bugprone-macro-parentheses) */           \
+    __global__ void name(type *values, type by)                                                    \
     {                                                                                              \
         type value = OWN_ELEMENT;                                                                  \
         _Pragma("unroll 8") for (int turn = 0; turn < TURNS; turn++) value = fma(value, by, by);   \
@@ -53,6 +55,7 @@ __global__ void chain_either(half2 *values, half2 by, int turns)
     }
     OWN_ELEMENT = value;
 }
+// NOLINTEND(performance-unnecessary-value-param, bugprone-macro-parentheses)
 
 template <typename T> static void launch_zeroed(void (*kernel)(T *, T))
 {
