@@ -3,7 +3,6 @@
 #include "preload/cupti/tags.h"
 #include "preload/host/process.h"
 #include "preload/launch.h"
-#include "preload/output/output.h"
 #include "preload/recorder.h"
 #include "preload/sampling/gate.h"
 #include "preload/sampling/graph_sampler.h"
@@ -17,8 +16,7 @@ static void count(struct thread *thread, struct graph *graph)
     for (size_t i = first; i < nodes->count; i++)
         if (nodes->list[i].row && !nodes->list[i].disabled)
             thread_note_launch(thread, nodes->list[i].row);
-    if (graph_count(graph, thread_range) == 1)
-        output_save_soon();
+    graph_count(graph, thread_range);
 }
 
 static CUresult launch_known(struct call call, struct graph_sample *sample, CUstream stream)

@@ -2,7 +2,6 @@
 
 #include "preload/cupti/tags.h"
 #include "preload/host/process.h"
-#include "preload/output/output.h"
 #include "preload/recorder.h"
 #include "preload/sampling/gate.h"
 #include "preload/table/kernels.h"
@@ -88,11 +87,7 @@ static void count(const struct launch *launch)
     row_count(row, thread_range, 1, launch->in_graph);
     if (launch->in_graph && launch->sample.action != ACTION_LAUNCH)
         row_current(row)->flags |= ROW_UNROLLED;
-    bool first = !row_kernel(row)->launched;
-    row_kernel(row)->launched = true;
     table_unlock();
-    if (first)
-        output_save_soon();
 }
 
 /* A sampled launch is synchronous, so it can report errors that a plain one would not. */

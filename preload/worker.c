@@ -7,7 +7,6 @@
 #include "preload/host/config.h"
 #include "preload/host/process.h"
 #include "preload/interpose/route.h"
-#include "preload/output/output.h"
 #include "preload/sampling/counters.h"
 #include "preload/sampling/gate.h"
 #include "preload/sampling/give_way.h"
@@ -111,7 +110,6 @@ static void *work(void *unused)
             gate_unlock();
         }
         hold_watch(clock_now_ns());
-        output_tick(clock_now_ns());
     }
     finish();
     sem_post(&finished);
@@ -129,18 +127,21 @@ void worker_start(void)
         pthread_detach(thread);
 }
 
-void worker_finish(void)
+bool worker_finish(void)
 {
     static atomic_flag asked = ATOMIC_FLAG_INIT;
+    static atomic_bool has_read_all;
 
     if (atomic_flag_test_and_set(&asked))
-        return;
+        return has_read_all;
     if (running) {
         sem_post(&finish_asked);
-        wait_for(&finished, FINISH_PATIENCE_NS);
+        has_read_all = wait_for(&finished, FINISH_PATIENCE_NS);
     } else {
         recorder_depth++;
         finish();
         recorder_depth--;
+        has_read_all = true;
     }
+    return has_read_all;
 }

@@ -2,9 +2,11 @@
 #ifndef ROOFPROBE_WORKER_H
 #define ROOFPROBE_WORKER_H
 
+#include <stdbool.h>
+
 void worker_start(void);
 
-/* Has the last counters and times collected, and waits for that for a limited time. */
-void worker_finish(void);
+/* Has the last counters and times read, within a limited time. Says whether they were. */
+bool worker_finish(void);
 
 #endif

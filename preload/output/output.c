@@ -2,6 +2,7 @@
 
 #include "preload/host/clock.h"
 #include "preload/host/message.h"
+#include "preload/host/process.h"
 #include "preload/output/reporter.h"
 #include "preload/output/store.h"
 #include "preload/output/writer.h"
@@ -13,16 +14,10 @@
 #define FIRST_INTERVAL_NS (50 * MILLISECONDS)
 #define INTERVAL_NS (800 * MILLISECONDS)
 #define FINISH_PATIENCE_NS (10 * SECONDS) /* For a snapshot on a slow disk. */
-#define PROMPT_SAVING_NS (20 * MILLISECONDS)
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool finished;
 static uint64_t saved_changes;
-
-void output_start(void)
-{
-    writer_start();
-}
 
 static void save_snapshot(void)
 {
@@ -38,31 +33,25 @@ static void save_snapshot(void)
     free(profile.bytes);
 }
 
-void output_tick(uint64_t now_ns)
+static void *keep_saving(void *unused)
 {
-    static uint64_t interval_ns = FIRST_INTERVAL_NS;
-    static uint64_t next_ns;
-
-    if (now_ns < next_ns)
-        return;
-    pthread_mutex_lock(&lock);
-    save_snapshot();
-    pthread_mutex_unlock(&lock);
-    next_ns = now_ns + interval_ns;
-    interval_ns = 2 * interval_ns < INTERVAL_NS ? 2 * interval_ns : INTERVAL_NS;
+    for (uint64_t interval_ns = FIRST_INTERVAL_NS; true;) {
+        pthread_mutex_lock(&lock);
+        save_snapshot();
+        pthread_mutex_unlock(&lock);
+        clock_sleep(interval_ns);
+        interval_ns = 2 * interval_ns < INTERVAL_NS ? 2 * interval_ns : INTERVAL_NS;
+    }
+    return unused;
 }
 
-void output_save_soon(void)
+void output_start(void)
 {
-    static _Atomic uint64_t spent_ns;
-    uint64_t began_ns = clock_now_ns();
+    pthread_t thread;
 
-    if (spent_ns > PROMPT_SAVING_NS)
-        return;
-    pthread_mutex_lock(&lock);
-    save_snapshot();
-    pthread_mutex_unlock(&lock);
-    spent_ns += clock_now_ns() - began_ns;
+    writer_start();
+    if (process_start_helper(&thread, keep_saving))
+        pthread_detach(thread);
 }
 
 void output_finish(void)

@@ -2,13 +2,7 @@
 #ifndef ROOFPROBE_OUTPUT_H
 #define ROOFPROBE_OUTPUT_H
 
-#include <stdint.h>
-
 void output_start(void);
-void output_tick(uint64_t now_ns);
-
-/* After a kernel's first launch, the likeliest to be the process's last. Limited in total time. */
-void output_save_soon(void);
 
 /* Writes the complete profile, and has it reported. */
 void output_finish(void);

@@ -42,7 +42,7 @@ void graph_settle(struct graph *graph)
     graph->settled_launches += launches;
 }
 
-uint64_t graph_count(struct graph *graph, struct range *range)
+void graph_count(struct graph *graph, struct range *range)
 {
     if (range != graph->range) {
         table_lock();
@@ -50,7 +50,7 @@ uint64_t graph_count(struct graph *graph, struct range *range)
         graph->range = range;
         table_unlock();
     }
-    return ++graph->launches;
+    graph->launches++;
 }
 
 void graphs_settle(void)

@@ -51,8 +51,8 @@ void graphs_destroying(CUgraphExec handle);
 
 struct graph *graphs_find(CUgraphExec handle);
 
-/* Takes the lock only when the range changes. Returns the launches so far. */
-uint64_t graph_count(struct graph *graph, struct range *range);
+/* Takes the lock only when the range changes. */
+void graph_count(struct graph *graph, struct range *range);
 
 /* The rest need the table lock. */
 void graph_settle(struct graph *graph);

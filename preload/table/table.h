@@ -75,7 +75,6 @@ struct kernel {
     struct record_kernel facts;
     struct code_facts code;
     enum reason excluded;
-    bool launched;
     bool has_layout;
     uint32_t parameter_count;
     struct parameter *parameters;
