@@ -118,9 +118,9 @@ __attribute__((destructor)) static void unloading(void)
     if (!can_finish())
         return;
     recorder_depth++;
-    drain();
+    bool has_read_all = worker_finish();
     recorder_state = RECORDER_OFF;
-    output_finish();
+    output_finish(has_read_all);
 }
 
 /* Under the gate's lock. */

@@ -80,10 +80,10 @@ static void close_filled(unsigned filled)
     errno = cause;
 }
 
-int descriptors_create(const char *path)
+int descriptors_open(const char *path, int flags)
 {
     unsigned filled = fill_closed();
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int file = open(path, flags | O_CLOEXEC, 0666);
 
     close_filled(filled);
     return file;

@@ -13,7 +13,7 @@ int descriptors_take_stderr(void);
 void descriptors_release_stderr(int descriptor);
 
 /* These give close-on-exec descriptors above 2, or return -1 with errno set. */
-int descriptors_create(const char *path); /* It fails if anything has that name, even a link. */
+int descriptors_open(const char *path, int flags);
 int descriptors_pipe(int ends[2]);
 
 #endif

@@ -58,6 +58,8 @@ static void give(posix_spawn_file_actions_t *actions, int descriptor, int number
 static int spawn(pid_t *child, const char *const *arguments, int input)
 {
     posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t none;
     char **environment = reporter_environment();
 
     if (!environment)
@@ -67,8 +69,14 @@ static int spawn(pid_t *child, const char *const *arguments, int input)
     give(&actions, input, STDIN_FILENO);
     give(&actions, -1, STDOUT_FILENO);
     give(&actions, messages, STDERR_FILENO);
-    int error =
-        posix_spawnp(child, arguments[0], &actions, NULL, (char *const *)arguments, environment);
+    /* It would inherit this thread's mask, and Ctrl-C could not end it. */
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int error = posix_spawnp(child, arguments[0], &actions, &attributes, (char *const *)arguments,
+                             environment);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     descriptors_release_stderr(messages);
     free(environment);
@@ -93,16 +101,11 @@ void reporter_run(const char *path, const struct profile_builder *profile)
     bool quiet = config.quiet || (rank != PROFILE_NONE && rank != 0);
     int ends[2] = {-1, -1};
     char program[PATH_MAX];
-    sigset_t child_ended;
     pid_t child;
 
     if (!path && (quiet || descriptors_pipe(ends) != 0))
         return;
     find_reporter(program);
-    /* The program's own handler is not to hear of this child. It is exiting, so this stays. */
-    sigemptyset(&child_ended);
-    sigaddset(&child_ended, SIGCHLD);
-    pthread_sigmask(SIG_BLOCK, &child_ended, NULL);
     const char *const arguments[] = {
         program, "report", "--at-exit", path ? path : "-", quiet ? "--quiet" : NULL, NULL};
     int error = spawn(&child, arguments, ends[0]);

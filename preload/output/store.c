@@ -7,6 +7,7 @@
 #include "preload/host/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -17,7 +18,8 @@
 
 enum {
     MAX_ATTEMPTS = 100000,
-    NAME_BYTES = 160
+    NAME_BYTES = 160,
+    NEW_FILE = O_WRONLY | O_CREAT | O_EXCL /* It fails if anything has the name, even a link. */
 };
 
 static struct {
@@ -93,7 +95,7 @@ static int claim_name(void)
         name_files(attempt);
         if (is_name_taken())
             continue;
-        int file = descriptors_create(store.temporary);
+        int file = descriptors_open(store.temporary, NEW_FILE);
         if (file < 0 ? errno != EEXIST : !is_name_taken())
             return file;
         if (file >= 0) {
@@ -110,7 +112,7 @@ static int create_temporary(void)
 {
     snprintf(store.temporary, sizeof store.temporary, "%s.%" PRIx64 ".tmp", store.stem,
              clock_now_ns());
-    return descriptors_create(store.temporary);
+    return descriptors_open(store.temporary, NEW_FILE);
 }
 
 static bool replace_file(const struct profile_builder *profile)

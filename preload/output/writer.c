@@ -7,6 +7,7 @@
 #include "preload/host/command_line.h"
 #include "preload/host/config.h"
 #include "preload/host/process.h"
+#include "preload/output/calibration.h"
 #include "preload/output/write_rows.h"
 #include "preload/shared/run_id.h"
 
@@ -106,7 +107,7 @@ static void write_device(struct profile_builder *builder, const struct device *d
 
     record.name = profile_builder_string(builder, device->name);
     record.chip = profile_builder_string(builder, device->plan ? device->plan->chip : NULL);
-    record.calibration = profile_builder_string(builder, device->calibration);
+    record.calibration = profile_builder_string(builder, calibration_of(record.ordinal));
     record.span_ns = span_ns(device);
     for (enum device_sum sum = 0; sum < SUM_COUNT; sum++)
         *sums[sum] = (uint64_t)(bursts_scaled(&device->timeline, sum) + 0.5);
@@ -131,13 +132,13 @@ static void write_devices(struct profile_builder *builder)
     }
 }
 
-bool writer_build(struct profile_builder *builder, bool complete)
+bool writer_build(struct profile_builder *builder, enum writer_kind kind)
 {
     table_lock();
     table_collect_counts();
-    write_run(builder, complete);
+    write_run(builder, kind == WRITER_COMPLETE);
     write_devices(builder);
-    write_rows(builder, complete);
+    write_rows(builder, kind != WRITER_SNAPSHOT);
     table_unlock();
     return profile_builder_finish(builder);
 }

@@ -7,7 +7,13 @@
 /* Notes the start of the recording, and what describes the process. */
 void writer_start(void);
 
-/* Takes the table lock. A profile that is not complete leaves out the cubins, to stay small. */
-bool writer_build(struct profile_builder *builder, bool complete);
+enum writer_kind {
+    WRITER_SNAPSHOT,  /* It leaves out the cubins, to stay small. */
+    WRITER_CUT_SHORT, /* At exit, but the last records have not been read. */
+    WRITER_COMPLETE,
+};
+
+/* Takes the table lock. */
+bool writer_build(struct profile_builder *builder, enum writer_kind kind);
 
 #endif

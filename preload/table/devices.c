@@ -1,16 +1,6 @@
 #include "preload/table/devices.h"
 
-#include "preload/host/config.h"
 #include "preload/host/process.h"
-
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <unistd.h>
-
-enum {
-    MAX_CALIBRATION_BYTES = 16 << 10
-};
 
 static uint32_t attribute(CUdevice device, CUdevice_attribute which)
 {
@@ -46,28 +36,6 @@ static struct record_device query(CUdevice device)
     return facts;
 }
 
-static char *read_calibration(const uint8_t uuid[16])
-{
-    char path[PATH_MAX];
-    char name[33];
-
-    for (size_t i = 0; i < 16; i++)
-        snprintf(name + 2 * i, 3, "%02x", uuid[i]);
-    if (!config.calibration)
-        return NULL;
-    snprintf(path, sizeof path, "%s/%s.json", config.calibration, name);
-
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return NULL;
-    char *text = calloc(MAX_CALIBRATION_BYTES + 1, 1);
-    /* The text goes into the profile, and in a shared folder the name may lead to any file. */
-    if (text && (read(file, text, MAX_CALIBRATION_BYTES) < 0 || !strstr(text, "\"ceilings\"")))
-        *text = '\0';
-    close(file);
-    return text;
-}
-
 struct device *devices_entry(uint32_t ordinal)
 {
     if (ordinal >= PROFILE_MAX_DEVICES)
@@ -90,18 +58,14 @@ struct device *devices_find(CUdevice ordinal)
     /* With HMM or ATS a kernel can write to all of the process's memory. */
     if (attribute(ordinal, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS))
         process_use.unrestored_memory = true;
-    char *calibration = read_calibration(facts.uuid);
     char name[sizeof device->name] = "";
     driver.device_name(name, sizeof name - 1, ordinal);
 
     table_lock();
     if (device->facts.sm_count == 0) {
         device->facts = facts;
-        device->calibration = calibration;
         memcpy(device->name, name, sizeof name);
-        calibration = NULL;
     }
     table_unlock();
-    free(calibration);
     return device;
 }

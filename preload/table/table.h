@@ -55,7 +55,6 @@ struct timeline {
 struct device {
     struct record_device facts;
     char name[256];
-    char *calibration;
     const struct plan *plan; /* Set once, when counters are first wanted. */
     double *peaks;           /* In the plan's order. */
     struct timeline timeline;

@@ -24,12 +24,14 @@ check_exports() {
     local exports
     exports=$(symbols "$1" --defined-only)
     forbid "The exports (>) differ from tests/layers/exports.txt (<)" \
-        "$(diff tests/layers/exports.txt - <<<"$exports" | grep '^[<>]')"
+        "$(diff <(sort tests/layers/exports.txt) - <<<"$exports" | grep '^[<>]')"
 }
 
+# A call to a function that the recorder exports too, such as _exit, shows only as a relocation.
 check_imports() {
     local imports
-    imports=$(symbols "$1" --undefined-only)
+    imports=$(objdump --dynamic-reloc "$1" | awk '{ sub(/@.*/, "", $NF); print $NF }' | sort -u)
+    grep -qx getpid <<<"$imports" || forbid "Found no imports to check" "$1"
     forbid "The recorder must not end the program" \
         "$(grep -Ex '_?exit|_Exit|quick_exit|abort|__assert_fail|raise|kill|v?errx?' <<<"$imports")"
     forbid "The recorder must not write to standard output" \

@@ -22,12 +22,15 @@ class Deaths(ScenarioTest):
                 self.assertFalse(run.report["run"]["complete"])
                 self.assertEqual(run.report["processes"][0]["last_kernels"][-1], "triple")
 
-    def test_a_death_in_the_first_moments_leaves_a_profile(self):
-        for how in DEATHS:
-            with self.subTest(how):
-                run = self.compare(scenario("end_at_once", how))
-                self.assertFalse(run.report["run"]["complete"])
-                self.assertIn("increment", run.report["processes"][0]["last_kernels"])
+    def test_an_abort_in_the_first_moments_names_the_last_kernel(self):
+        run = self.compare(scenario("end_at_once", "abort"))
+        self.assertFalse(run.report["run"]["complete"])
+        self.assertEqual(run.report["processes"][0]["last_kernels"][-1], "triple")
+
+    def test_a_profile_whose_last_records_were_not_read_is_not_complete(self):
+        run = self.profile("exit_during_a_copy", FAKE_CUDA_SLOW_COPIES=1)
+        self.assertFalse(run.report["run"]["complete"])
+        self.assertIn("is incomplete", run.stderr)
 
     def test_an_exit_status_is_passed_on(self):
         run = self.profile("end_at_once", "exit")
@@ -60,10 +63,12 @@ class Deaths(ScenarioTest):
                 command,
                 preloads,
                 EXIT_AT_ALLOCATION=n,
+                EXIT_AT_ONCE=at_once,
                 ROOFPROBE_MODE="time",
                 ROOFPROBE_CUPTI="none",
             )
             for n in range(1, 9)
+            for at_once in (None, 1)
         ]
         self.assertEqual([run.finish().status for run in runs], [3] * len(runs))
 

@@ -66,13 +66,13 @@ class WithCuda(ScenarioTest):
     def test_signals_random_numbers_and_the_environment_stay_as_they_were(self):
         self.assertIn("no signal blocked 1", self.profile("host_state").stdout)
 
-    def test_the_worker_takes_no_signal_but_those_of_its_own_faults(self):
+    def test_the_recorders_threads_take_no_signal_but_those_of_their_own_faults(self):
         run = self.start(scenario("many_kernels", 1, 20))
         run.meet()
-        run.wait_for_launches(20)  # The worker has saved. Until it runs, glibc blocks every signal.
+        run.wait_for_launches(20, timed=1)  # Until a thread runs, glibc blocks every signal.
         tasks = map(Path.read_text, Path(f"/proc/{run.process.pid}/task").glob("*/status"))
-        (worker,) = [task for task in tasks if "roofprobe-work" in task]
-        blocked = int(re.search(r"SigBlk:\s(\w+)", worker)[1], 16)
+        helpers = [task for task in tasks if "roofprobe-work" in task]
+        (blocked,) = {int(re.search(r"SigBlk:\s(\w+)", task)[1], 16) for task in helpers}
         taken = {number for number in signal.valid_signals() if not blocked >> (number - 1) & 1}
         self.assertEqual(
             taken - {signal.SIGKILL, signal.SIGSTOP},

@@ -37,6 +37,9 @@ class Races(ScenarioTest):
     def test_a_guest(self):
         self.assert_clean("guest", cupti_path("13.0"), "unsubscribe", "graph")
 
+    def test_saves_that_failed_execs_ask_for(self):
+        self.assert_clean("failed_execs")
+
     def test_ranges(self):
         self.assert_clean("ranges")
 

@@ -259,3 +259,24 @@ SCENARIO(exit_while_threads_launch)
         CHECK(pthread_create(&thread, NULL, launch_for_ever, &started));
     pthread_barrier_wait(&started);
 }
+
+/* A slow copy sleeps, so the thread is cancelled in the middle of it. */
+static void *begin_a_copy(void *unused)
+{
+    int value = 0;
+
+    CHECK(cuCtxSetCurrent(gpu.context));
+    pthread_cancel(pthread_self());
+    CHECK(cuMemcpyAsync((CUdeviceptr)gpu.data, (CUdeviceptr)&value, sizeof value, NULL));
+    return unused;
+}
+
+/* The last flush waits for a copy that never ends. */
+SCENARIO(exit_during_a_copy)
+{
+    pthread_t thread;
+
+    work("increment");
+    CHECK(pthread_create(&thread, NULL, begin_a_copy, NULL));
+    CHECK(pthread_join(thread, NULL));
+}
