@@ -7,6 +7,8 @@
 #include "preload/sampling/gate.h"
 #include "preload/sampling/graph_sampler.h"
 #include "preload/sampling/unroll.h"
+#include "preload/watch/graph_copy.h"
+#include "preload/watch/watch.h"
 
 static void count(struct thread *thread, struct graph *graph)
 {
@@ -17,6 +19,18 @@ static void count(struct thread *thread, struct graph *graph)
         if (nodes->list[i].row && !nodes->list[i].disabled)
             thread_note_launch(thread, nodes->list[i].row);
     graph_count(graph, thread_range);
+}
+
+static CUresult launch_or_copy(struct call call, struct graph_sample *sample, CUstream stream)
+{
+    struct graph *graph = sample->graph;
+
+    if (graph_copy_follow(graph, sample->thread, call_stream(call, stream)) &&
+        watch_draws(sample->thread, PEEK(graph->timing_threshold)) &&
+        sample->action == GRAPH_LAUNCH &&
+        graph_copy_launch(graph, sample->thread, sample->place, call_stream(call, stream)))
+        return CUDA_SUCCESS;
+    return ((PFN_cuGraphLaunch_v10000)call.function)(graph->handle, stream);
 }
 
 static CUresult launch_known(struct call call, struct graph_sample *sample, CUstream stream)
@@ -31,7 +45,7 @@ static CUresult launch_known(struct call call, struct graph_sample *sample, CUst
     if (!PEEK(process_use.traced_graph))
         process_use.traced_graph = true;
     launching.graph = sample->action == GRAPH_COUNT_WHOLE ? NULL : graph;
-    CUresult result = ((PFN_cuGraphLaunch_v10000)call.function)(graph->handle, stream);
+    CUresult result = launch_or_copy(call, sample, stream);
     launching.graph = NULL;
     graph_sampler_end(sample, result);
     if (result == CUDA_SUCCESS)

@@ -5,6 +5,7 @@
 #include "preload/recorder.h"
 #include "preload/sampling/gate.h"
 #include "preload/table/kernels.h"
+#include "preload/watch/watch.h"
 
 #include <errno.h>
 
@@ -50,14 +51,20 @@ void launch_begin(struct launch *launch, CUfunction handle, const struct launch_
         return;
     const struct place *place =
         handle && !launch_is_captured(stream) ? thread_find_place(sample->thread, stream) : NULL;
-    launch->slot = place ? thread_find_row(sample->thread, handle, *place, shape, arguments) : NULL;
-    sample->row = launch->slot ? launch->slot->row : NULL;
+    struct row_slot *slot =
+        place ? thread_find_row(sample->thread, handle, *place, shape, arguments) : NULL;
+    launch->slot = slot;
+    launch->timing = NULL;
+    sample->row = slot ? slot->row : NULL;
     if (sample->row) {
         sample->place = *place;
         sample->stream = stream;
         sample->arguments = arguments;
     }
     pass_gate(launch);
+    if (slot && watch_draws(sample->thread, PEEK(slot->row->timing_threshold)) &&
+        sample->action == ACTION_LAUNCH)
+        launch->timing = watch_begin(sample->thread, slot, sample->place, stream);
     errno = launch->saved_errno;
 }
 
@@ -112,6 +119,8 @@ bool launch_end(struct launch *launch, CUresult *result)
     if (launch->entered) {
         launch->saved_errno = errno;
         launching.row = NULL;
+        if (launch->timing)
+            watch_end(launch->timing, sample->stream, *result == CUDA_SUCCESS);
         if (sample->action == ACTION_LAUNCH) {
             gate_leave(sample->thread);
         } else {

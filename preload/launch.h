@@ -7,6 +7,7 @@
 struct launch {
     struct sample sample;
     struct row_slot *slot; /* NULL if the launch is counted in the row itself. */
+    struct timing *timing; /* NULL unless events time it. */
     bool entered;
     bool in_graph;
     bool repeated; /* It failed under counters, and is being made again without. */

@@ -60,7 +60,8 @@ static bool parse_mode(const char *value, const struct variable *variable)
     static const char *const names[] = {[MODE_ROOFLINE] = "roofline",
                                         [MODE_TIME] = "time",
                                         [MODE_DETAIL] = "detail",
-                                        [MODE_OFF] = "off"};
+                                        [MODE_OFF] = "off",
+                                        [MODE_LIGHT] = "light"};
 
     for (enum profile_mode mode = 0; mode < COUNT_OF(names); mode++) {
         if (strcasecmp(value, names[mode]) == 0) {
@@ -109,7 +110,7 @@ static bool parse_pattern(const char *value, const struct variable *variable)
 }
 
 static const struct variable variables[] = {
-    {"MODE", parse_mode, &config.mode, "roofline, time, detail or off", {0}},
+    {"MODE", parse_mode, &config.mode, "roofline, time, light, detail or off", {0}},
     {"OUTPUT", parse_path, &config.output, "a folder" KNOWN_HOME, {0}},
     {"LABEL", parse_text, &config.label, "text", {0}},
     {"RUN_ID", parse_run_id, &config.run_id, "a name other than last or all", {0}},
@@ -175,6 +176,8 @@ void config_load(void)
         if (name[length])
             load_variable(name, length, name + length + 1);
     }
+    const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
+    config.launches_block = blocking && strtol(blocking, NULL, 10) != 0;
     if (!config.calibration)
         config.calibration = places_default_calibration();
 }

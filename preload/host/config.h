@@ -21,6 +21,7 @@ struct config {
     bool cold_cache;
     bool time_all;
     bool start_by_api;
+    bool launches_block; /* CUDA_LAUNCH_BLOCKING */
     double delay_seconds;
     double overhead_percent;
     double replay_budget_seconds; /* Negative: the policy chooses. */

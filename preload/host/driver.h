@@ -23,6 +23,11 @@
     X(stream_context, "cuStreamGetCtx", PFN_cuStreamGetCtx_v9020)                                  \
     X(stream_is_capturing, "cuStreamIsCapturing", PFN_cuStreamIsCapturing_v10000)                  \
     X(stream_query, "cuStreamQuery", PFN_cuStreamQuery_v2000)                                      \
+    X(stream_wait_event, "cuStreamWaitEvent", PFN_cuStreamWaitEvent_v3020)                         \
+    X(exchange_capture_mode, "cuThreadExchangeStreamCaptureMode",                                  \
+      PFN_cuThreadExchangeStreamCaptureMode_v10010)                                                \
+    X(event_record, "cuEventRecord", PFN_cuEventRecord_v2000)                                      \
+    X(event_elapsed, "cuEventElapsedTime", PFN_cuEventElapsedTime_v2000)                           \
     X(event_create, "cuEventCreate", PFN_cuEventCreate_v2000)                                      \
     X(event_query, "cuEventQuery", PFN_cuEventQuery_v2000)                                         \
     X(event_destroy, "cuEventDestroy_v2", PFN_cuEventDestroy_v4000)                                \
@@ -50,6 +55,17 @@
     X(set_line_8, "cuMemsetD8Async", PFN_cuMemsetD8Async_v3020)                                    \
     X(set_line_16, "cuMemsetD16Async", PFN_cuMemsetD16Async_v3020)                                 \
     X(set_line_32, "cuMemsetD32Async", PFN_cuMemsetD32Async_v3020)                                 \
+    X(graph_create, "cuGraphCreate", PFN_cuGraphCreate_v10000)                                     \
+    X(graph_destroy, "cuGraphDestroy", PFN_cuGraphDestroy_v10000)                                  \
+    X(graph_instantiate, "cuGraphInstantiateWithFlags", PFN_cuGraphInstantiateWithFlags_v11040)    \
+    X(graph_launch, "cuGraphLaunch", PFN_cuGraphLaunch_v10000)                                     \
+    X(executable_destroy, "cuGraphExecDestroy", PFN_cuGraphExecDestroy_v10000)                     \
+    X(add_kernel_node, "cuGraphAddKernelNode_v2", PFN_cuGraphAddKernelNode_v12000)                 \
+    X(add_copy_node, "cuGraphAddMemcpyNode", PFN_cuGraphAddMemcpyNode_v10000)                      \
+    X(add_set_node, "cuGraphAddMemsetNode", PFN_cuGraphAddMemsetNode_v10000)                       \
+    X(add_event_node, "cuGraphAddEventRecordNode", PFN_cuGraphAddEventRecordNode_v11010)           \
+    X(set_node_attribute, "cuGraphKernelNodeSetAttribute",                                         \
+      PFN_cuGraphKernelNodeSetAttribute_v11000)                                                    \
     X(graph_nodes, "cuGraphGetNodes", PFN_cuGraphGetNodes_v10000)                                  \
     X(graph_edges, "cuGraphGetEdges_v2", PFN_cuGraphGetEdges_v12030)                               \
     X(node_dependencies, "cuGraphNodeGetDependencies_v2", PFN_cuGraphNodeGetDependencies_v12030)   \

@@ -72,9 +72,10 @@ static const struct {
     [REASON_BUSY] = {"another process holds the GPU's counters",
                      "reporting times only while it does. Stop the other profiler, or run "
                      "'dcgmi profile --pause'."},
-    [REASON_NO_CUPTI] = {"CUPTI was not found",
-                         "reporting launch counts only. Install the CUDA Toolkit's CUPTI, or set "
-                         "ROOFPROBE_CUPTI to the path of libcupti.so."},
+    [REASON_NO_CUPTI] =
+        {"CUPTI was not found",
+         "reporting times from CUDA events only. Install the CUDA Toolkit's CUPTI, or set "
+         "ROOFPROBE_CUPTI to the path of libcupti.so."},
     [REASON_OLD_CUPTI] = {"CUPTI or the driver is too old for counters",
                           "reporting times only. Counters need both from CUDA 12.8 or later."},
     [REASON_UNSUPPORTED] = {"this GPU or its virtualisation offers no counters",

@@ -33,7 +33,6 @@ bool unroll_is_possible(const struct graph *graph, CUcontext context)
 static CUresult run_kernel(const struct graph_node *node, struct place place, CUstream stream)
 {
     const struct launch_shape *shape = &node->shape;
-    const struct kernel *kernel = row_kernel(node->row);
     void *pointers[MAX_PARAMETERS];
     CUlaunchAttribute attributes[MAX_NODE_ATTRIBUTES];
     CUlaunchConfig config = {shape->grid[0],
@@ -49,8 +48,7 @@ static CUresult run_kernel(const struct graph_node *node, struct place place, CU
     struct launch launch = {0};
     CUresult result;
 
-    for (uint32_t i = 0; i < kernel->parameter_count; i++)
-        pointers[i] = (char *)node->payload + kernel->parameters[i].offset;
+    graph_node_arguments(node, pointers);
     do {
         launch_begin_node(&launch, node->row, place, (struct arguments){pointers, NULL}, stream);
         result = driver.launch(&config, node->function, pointers, NULL);

@@ -64,6 +64,7 @@ enum profile_mode {
     MODE_TIME = 1,
     MODE_DETAIL = 2,
     MODE_OFF = 3,
+    MODE_LIGHT = 4,
 };
 
 /* Why counters or times are missing. The numbers are stored: add only at the end. */
@@ -91,6 +92,7 @@ enum reason {
     REASON_GRAPH = 20, /* It runs only in a graph that cannot safely be run node by node. */
     REASON_FOLDED = 21,
     REASON_UNSEEN = 22, /* The host does not launch it, so it is known from the trace alone. */
+    REASON_LIGHT_MODE = 23,
     REASON_COUNT
 };
 
@@ -116,7 +118,7 @@ struct record_run {
     uint32_t rank_count; /* 0 if unknown */
     uint32_t driver_version;
     uint32_t cupti_version;
-    uint32_t timing_reason; /* Why there are no times at all. */
+    uint32_t timing_reason; /* Why nothing was traced. Events may have given times. */
     uint64_t started_unix_ns;
     uint64_t wall_ns; /* Since the first launch. */
     /* The cross-check: kernels in CUPTI's trace, and those of them that passed no interposer. */
@@ -247,6 +249,7 @@ struct record_times {
     uint64_t max_ns;
     double estimated_ns;      /* For the launches that were not timed. */
     double estimate_error_ns; /* Its standard error. */
+    uint64_t event_launches;  /* Those of the timed ones whose time is from CUDA events. */
 };
 
 enum row_flag {

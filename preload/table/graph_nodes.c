@@ -59,6 +59,14 @@ static void keep_arguments(struct graph_node *node, const struct kernel *kernel,
     }
 }
 
+void graph_node_arguments(const struct graph_node *node, void **pointers)
+{
+    const struct kernel *kernel = row_kernel(node->row);
+
+    for (uint32_t i = 0; i < kernel->parameter_count; i++)
+        pointers[i] = (char *)node->payload + kernel->parameters[i].offset;
+}
+
 static bool find_place(struct place *place)
 {
     CUdevice ordinal;

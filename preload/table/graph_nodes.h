@@ -42,6 +42,9 @@ struct graph_nodes graph_nodes_read(CUgraph graph);
 /* The node keeps its context, which no update can change; the parameters' own may be garbage. */
 bool graph_node_set_kernel(struct graph_node *node, const CUDA_KERNEL_NODE_PARAMS *kernel);
 
+/* Points at each argument of a kernel node that has a payload. */
+void graph_node_arguments(const struct graph_node *node, void **pointers);
+
 void graph_node_keep(struct graph_node *node, const void *payload, size_t bytes);
 void graph_node_release(struct graph_node *node);
 void graph_nodes_release(struct graph_nodes *nodes);

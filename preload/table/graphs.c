@@ -63,7 +63,7 @@ void graphs_restart(void)
 {
     graphs_settle();
     for (struct graph *graph = graphs; graph; graph = graph->hh.next)
-        graph->quiet_at = 0;
+        graph->quiet_at = graph->timing_threshold = 0;
     for (struct graph_totals *totals = graph_totals; totals; totals = totals->next)
         totals->record.launches = totals->record.timed_launches = totals->record.timed_ns = 0;
 }
@@ -107,7 +107,7 @@ static void rows_changing(struct graph *graph)
 {
     graph_settle(graph);
     graph_trace_forget(graph);
-    graph->quiet_at = 0;
+    graph->quiet_at = graph->timing_threshold = 0;
 }
 
 /* Under the lock. Leaves the old node in *fresh, for the caller to release. */

@@ -25,9 +25,12 @@ struct graph {
     bool may_wait;
     bool pairing_is_guessed; /* An update has paired several sinks. */
     _Atomic uint64_t launches;
-    uint64_t settled_launches;     /* Those that the rows have been told of. */
-    _Atomic(struct range *) range; /* The one that the others were launched in. */
-    atomic_uint quiet_at;          /* The ranking at which no node needed attention. */
+    uint64_t settled_launches;         /* Those that the rows have been told of. */
+    _Atomic(struct range *) range;     /* The one that the others were launched in. */
+    atomic_uint quiet_at;              /* The ranking at which no node needed attention. */
+    _Atomic uint32_t timing_threshold; /* These three serve watch/graph_copy.h. */
+    uint64_t last_stream;
+    bool copy_was_last;
     struct graph_trace *trace;
     struct graph_totals *totals;
     UT_hash_handle hh;

@@ -64,6 +64,8 @@ enum reason selection_exclusion(const char *mangled_name, bool *waits)
     *waits = communicates || (config.skip && matches(config.skip, mangled_name));
     if (config.mode == MODE_TIME)
         return REASON_TIME_MODE;
+    if (config.mode == MODE_LIGHT)
+        return REASON_LIGHT_MODE;
     if (communicates)
         return REASON_COMMUNICATION;
     return *waits || (config.kernels && !matches(config.kernels, mangled_name)) ? REASON_FILTERED

@@ -42,6 +42,8 @@ void table_restart(void)
             row->launches = row->graph_launches = row->overlapped_launches = 0;
             row->ranked_launches = 0;
             row->times = (struct times){0};
+            row->event_timings = 0;
+            POKE(row->timing_threshold, 0);
             POKE(row->attention, true);
         }
     }

@@ -1,5 +1,6 @@
 #include "preload/table/threads.h"
 
+#include "preload/host/clock.h"
 #include "preload/table/devices.h"
 #include "preload/table/kernels.h"
 
@@ -92,6 +93,7 @@ struct thread *thread_self(void)
 
     if (self || !(self = calloc(1, sizeof *self)))
         return self;
+    self->id = self->random = hash_mix((uintptr_t)self, clock_now_ns());
     pthread_once(&once, create_exit_key);
     pthread_setspecific(exit_key, self);
     table_lock();

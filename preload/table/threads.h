@@ -48,6 +48,8 @@ struct row_slot {
 struct thread {
     atomic_bool launching; /* See sampling/gate.h. */
     atomic_uint launch_count;
+    uint64_t id; /* Random, as a thread's address and number may be given out again. */
+    uint64_t random;
     _Atomic(struct row *) last_launches[LAST_LAUNCHES];
     unsigned harvested_count;
     unsigned evictions;

@@ -3,6 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* How far events can be from the trace, and the duration from which that hardly matters. */
+#define EVENT_ERROR_NS 3000.0
+#define EVENTS_SUFFICE_NS 50000.0
+#define PERIOD_READINGS 6
+
 static size_t kept(const struct times *times)
 {
     return times->timed < TIMES_RESERVOIR ? times->timed : TIMES_RESERVOIR;
@@ -60,7 +65,7 @@ static void add_moments(struct moments *into, struct moments from)
     into->squares += from.squares;
 }
 
-void times_add(struct times *times, uint64_t duration_ns)
+static void add(struct times *times, uint64_t duration_ns)
 {
     double duration = (double)duration_ns;
 
@@ -73,6 +78,50 @@ void times_add(struct times *times, uint64_t duration_ns)
     times->timed_ns += duration_ns;
     if (times->timed <= 8 || times->timed % 64 == 0)
         refresh_typical(times);
+}
+
+/* The mean of the kept durations that events cannot tell from this one, or 0. */
+static double indistinguishable_ns(const struct times *times, double duration_ns)
+{
+    double sum_ns = 0;
+    double count = 0;
+
+    for (size_t i = 0; duration_ns < EVENTS_SUFFICE_NS && i < kept(times); i++) {
+        if (times_alike(times->reservoir[i], duration_ns, 0, EVENT_ERROR_NS)) {
+            sum_ns += times->reservoir[i];
+            count++;
+        }
+    }
+    return count > 0 ? sum_ns / count : 0;
+}
+
+void times_add(struct times *times, uint64_t duration_ns)
+{
+    /* The trace says the same as the events before it, and more exactly, so it replaces them. */
+    if (times->timed == times->timed_by_events && times->timed &&
+        (double)duration_ns < EVENTS_SUFFICE_NS &&
+        times_alike(times->typical_ns, (double)duration_ns, 0, EVENT_ERROR_NS) &&
+        times_alike((double)(times->timed_ns) / (double)times->timed, times->typical_ns, 0,
+                    EVENT_ERROR_NS))
+        *times = (struct times){0};
+    add(times, duration_ns);
+}
+
+void times_add_reading(struct times *times, uint64_t duration_ns, uint64_t earlier_launches)
+{
+    bool has_trace = times->timed > times->timed_by_events;
+    double traced_ns = has_trace ? indistinguishable_ns(times, (double)duration_ns) : 0;
+
+    /* The nodes of one graph launch stay in one period, so that each stands for as many. */
+    if (times->period.count >= PERIOD_READINGS && earlier_launches != times->last_reading_at)
+        times_end_period(times, earlier_launches);
+    times->last_reading_at = earlier_launches;
+    if (traced_ns > 0) {
+        add_moments(&times->period, (struct moments){1, traced_ns, traced_ns * traced_ns});
+        return;
+    }
+    add(times, duration_ns);
+    times->timed_by_events++;
 }
 
 void times_end_period(struct times *times, uint64_t launches)
@@ -112,6 +161,7 @@ void times_merge(struct times *into, const struct times *from)
     add_moments(&into->period, from->period);
     add_moments(&into->last_period, from->last_period);
     into->timed += from->timed;
+    into->timed_by_events += from->timed_by_events;
     into->timed_ns += from->timed_ns;
     into->estimated_launches += from->estimated_launches;
     into->estimated_ns += from->estimated_ns;
@@ -124,6 +174,7 @@ struct record_times times_summary(const struct times *times, uint64_t launches)
     struct times ended = *times;
     struct record_times summary = {.launches = launches > times->timed ? launches : times->timed,
                                    .timed_launches = times->timed,
+                                   .event_launches = times->timed_by_events,
                                    .timed_ns = times->timed_ns,
                                    .min_ns = times->min_ns,
                                    .max_ns = times->max_ns};

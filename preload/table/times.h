@@ -1,6 +1,6 @@
 /*
- * A row's durations in constant memory. A period is a burst of timed launches and the untimed
- * ones after it; each period's untimed launches are estimated from its own burst.
+ * A row's durations in constant memory. A period is a burst of traced launches or a few readings of
+ * events, and the untimed launches among and after them, which are estimated from those.
  */
 #ifndef ROOFPROBE_TIMES_H
 #define ROOFPROBE_TIMES_H
@@ -20,6 +20,7 @@ struct moments {
 
 struct times {
     uint64_t timed;
+    uint64_t timed_by_events; /* A part of them. */
     uint64_t timed_ns;
     uint64_t min_ns;
     uint64_t max_ns;
@@ -27,6 +28,7 @@ struct times {
 
     struct moments period;
     struct moments last_period; /* The latest that had timed launches. */
+    uint64_t last_reading_at;   /* The launches before the latest reading of events. */
     double estimated_launches;
     double estimated_ns;
     double estimate_variance;
@@ -38,7 +40,10 @@ struct times {
     uint64_t random;
 };
 
+/* A time from the trace, and one from events of a launch that was chosen at random. */
 void times_add(struct times *times, uint64_t duration_ns);
+void times_add_reading(struct times *times, uint64_t duration_ns, uint64_t earlier_launches);
+
 void times_end_period(struct times *times, uint64_t launches);
 void times_merge(struct times *into, const struct times *from);
 struct record_times times_summary(const struct times *times, uint64_t launches);

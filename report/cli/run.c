@@ -31,7 +31,8 @@ static const char help[] =
     "exit status is the program's. Each option sets the variable beside it.\n\n"
     "Options:\n"
     "  --mode MODE              ROOFPROBE_MODE: roofline (the default); time, which needs no\n"
-    "                           counters; detail, for a diagnosis; or off\n"
+    "                           counters; light, which needs no CUPTI; detail, for a\n"
+    "                           diagnosis; or off\n"
     "  -o, --output DIR         ROOFPROBE_OUTPUT: where profiles and reports go (roofprobe-out)\n"
     "  --kernels REGEX          ROOFPROBE_KERNELS: only these kernels get counters\n"
     "  --skip REGEX             ROOFPROBE_SKIP: these get none\n"
@@ -56,12 +57,13 @@ typedef int value_check(const char *option, const char *value);
 
 static int check_mode(const char *option, const char *value)
 {
-    static const char *const modes[] = {"roofline", "time", "detail", "off"};
+    static const char *const modes[] = {"roofline", "time", "light", "detail", "off"};
 
     for (size_t i = 0; i < COUNT_OF(modes); i++)
         if (strcmp(value, modes[i]) == 0)
             return EXIT_FINE;
-    return command_misused("run", "%s is roofline, time, detail or off, not '%s'", option, value);
+    return command_misused("run", "%s is roofline, time, light, detail or off, not '%s'", option,
+                           value);
 }
 
 static int check_pattern(const char *option, const char *value)

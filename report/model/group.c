@@ -17,6 +17,7 @@ static void add_times(struct times *sum, const struct times *times)
     sum->tracing_ns += (times->tracing_ns - sum->tracing_ns) * times->launches / sum->launches;
     sum->graph_launches += times->graph_launches;
     sum->timed_launches += times->timed_launches;
+    sum->event_launches += times->event_launches;
     sum->overlapped_launches += times->overlapped_launches;
     sum->total_ns = totals_sum(sum->total_ns, times->total_ns);
     sum->estimated_ns = totals_sum(sum->estimated_ns, times->estimated_ns);

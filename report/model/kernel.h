@@ -29,6 +29,7 @@ struct times {
     double launches;
     double graph_launches;
     double timed_launches; /* If 0, the times below come from the sample, or are NaN. */
+    double event_launches; /* Those of the timed ones that were not traced. */
     double overlapped_launches;
     double total_ns;
     double estimated_ns; /* The part of the total that stands for launches that were not timed. */

@@ -92,6 +92,7 @@ static struct times read_times(const struct profile_row *row)
     if (record->timed_launches == 0)
         return times;
     times.timed_launches = (double)record->timed_launches;
+    times.event_launches = fmin((double)record->event_launches, times.timed_launches);
     times.overlapped_launches = (double)row->record.overlapped_launches;
     times.total_ns = (double)record->timed_ns + record->estimated_ns;
     times.estimated_ns = record->estimated_ns;
@@ -116,7 +117,9 @@ static uint32_t read_notes(const struct profile *profile, const struct record_ro
         notes |= 1U << NOTE_COUNTED_BY_TRACE;
     if (record->flags & ROW_STARTED_EARLY)
         notes |= 1U << NOTE_STARTED_EARLY;
-    if (record->times.estimated_ns > 0 && is_thinned)
+    if (record->times.event_launches)
+        notes |= 1U << NOTE_EVENT_TIME;
+    if (record->times.estimated_ns > 0 && (is_thinned || record->times.event_launches))
         notes |= 1U << NOTE_ESTIMATED;
     return notes;
 }

@@ -22,6 +22,9 @@ const struct note_definition note_table[NOTE_COUNT] = {
     [NOTE_ESTIMATED] = {"estimated", 0, "the total is an estimate"},
     [NOTE_SAMPLED_TIME] = {"sampled_time", 0,
                            "timed under counters (gpu__time_duration), which adds about 2 us"},
+    [NOTE_EVENT_TIME] =
+        {"event_time", 0,
+         "timed by CUDA events, which can be a microsecond or two off and do not show overlap"},
     [NOTE_TRACING_REMOVED] = {"tracing_removed", 0,
                               "tracing slows a kernel of so many blocks, and its times are "
                               "corrected to the untraced sample's"},
@@ -63,7 +66,9 @@ static void add_figures(char **text, const struct kernel *kernel, enum note note
                     quantity_time(times->median_ns).text);
     if (note == NOTE_OVERLAPPED)
         text_append(text, " ", "(%s of the timed launches)",
-                    quantity_percent(times->overlapped_launches / times->timed_launches).text);
+                    quantity_percent(times->overlapped_launches /
+                                     (times->timed_launches - times->event_launches))
+                        .text);
     if (note == NOTE_THROTTLED)
         text_append(text, " ", "(%s of %s)",
                     quantity_scaled(kernel->roofline.sm_clock_hz, "Hz").text,

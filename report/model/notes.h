@@ -17,6 +17,7 @@ enum note {
     /* The others only say where a figure comes from. */
     NOTE_ESTIMATED,
     NOTE_SAMPLED_TIME,
+    NOTE_EVENT_TIME,
     NOTE_TRACING_REMOVED,
     NOTE_TRACING_INCLUDED,
     NOTE_COLD_CACHE,

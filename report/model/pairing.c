@@ -31,7 +31,8 @@ static bool is_varied(const struct spread *spread)
 
 static bool often_overlaps(const struct times *times)
 {
-    return times->overlapped_launches > PROFILE_OVERLAPPED_SHARE * times->timed_launches;
+    return times->overlapped_launches >
+           PROFILE_OVERLAPPED_SHARE * (times->timed_launches - times->event_launches);
 }
 
 /* Of two launches the slower may be the warm-up, and so may a single one. */

@@ -27,6 +27,7 @@ static const char *const reasons[REASON_COUNT] = {
     [REASON_GRAPH] = "it runs only in a graph that cannot be run node by node",
     [REASON_FOLDED] = "too many launch shapes to keep apart",
     [REASON_UNSEEN] = "not launched by the host, so only traced",
+    [REASON_LIGHT_MODE] = "light mode reads no counters",
 };
 
 static const char *const obstacles[] = {

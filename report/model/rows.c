@@ -121,6 +121,7 @@ static void merge_times(struct times *times, const struct times *other)
     times->launches += other->launches;
     times->graph_launches += other->graph_launches;
     times->timed_launches += other->timed_launches;
+    times->event_launches += other->event_launches;
     times->overlapped_launches += other->overlapped_launches;
     times->total_ns += other->total_ns;
     times->estimated_ns += other->estimated_ns;

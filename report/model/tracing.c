@@ -34,7 +34,9 @@ void tracing_correct(struct kernel *kernel)
     bool has_other_cause =
         note_applies(kernel, NOTE_VARIED) || note_applies(kernel, NOTE_OVERLAPPED);
 
-    if (times->timed_launches == 0 || !(blocks_per_sm >= MANY_BLOCKS_PER_SM) || has_other_cause)
+    /* Where events gave most of the times, the median has no tracing in it. */
+    if (times->timed_launches <= 2 * times->event_launches ||
+        !(blocks_per_sm >= MANY_BLOCKS_PER_SM) || has_other_cause)
         return;
     if (isnan(excess_ns) && USUAL_COST_NS * blocks_per_sm > NOTED_FRACTION * times->median_ns)
         kernel->notes |= 1U << NOTE_TRACING_INCLUDED;

@@ -134,7 +134,7 @@ struct synthetic_row synthetic_timed(const char *name, uint64_t launches, double
     uint64_t whole_ns = (uint64_t)duration_ns;
 
     row.record.times =
-        (struct record_times){launches, launches, launches * whole_ns, whole_ns, whole_ns, 0, 0};
+        (struct record_times){launches, launches, launches * whole_ns, whole_ns, whole_ns, 0, 0, 0};
     while (row.duration_count < launches && row.duration_count < PROFILE_MAX_DURATIONS)
         row.durations_ns[row.duration_count++] = (float)whole_ns;
     return row;

@@ -86,6 +86,8 @@ CUresult cuCtxDestroy_v2(CUcontext context)
     gpu_lock();
     if (context->count)
         gpu_trap("a context ended while its range profiler was enabled");
+    if (context->events)
+        gpu_trap("a context ended before its events, whose handles then dangle");
     modules_end_with(context);
     context->alive = false;
     gpu_unlock();

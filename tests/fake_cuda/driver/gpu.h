@@ -75,7 +75,8 @@ enum operation_kind {
     OPERATION_COPY,
     OPERATION_SET,
     OPERATION_HOST,
-    OPERATION_WAIT
+    OPERATION_WAIT,
+    OPERATION_EVENT
 };
 
 struct operation {
@@ -129,6 +130,7 @@ struct CUctx_st {
     bool out_of_range; /* A pass is started, but leaves launches alone. */
     unsigned replay_passes;
     bool slowed; /* By a replay. */
+    size_t events;
 };
 
 /* How the driver reaches CUPTI. */
@@ -163,6 +165,7 @@ _Noreturn void gpu_trap(const char *what);
 _Noreturn void gpu_hang(const char *what);
 
 CUcontext context_current(void);
+CUresult context_query(CUcontext context);
 
 /* The rest need the lock. */
 struct kernel *kernel_named(const char *name);
@@ -176,6 +179,8 @@ CUresult stream_submit(CUstream stream, struct operation *operation);
 /* Runs what can run, and tells whether that was everything. */
 bool context_advance(CUcontext context);
 bool context_is_capturing(CUcontext context);
+void event_reach(CUstream stream, const struct operation *operation);
+CUresult event_submit(CUstream stream, struct operation operation);
 /* False if it has to wait. */
 bool operation_run(CUstream stream, struct operation *operation);
 

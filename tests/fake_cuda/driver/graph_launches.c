@@ -49,6 +49,8 @@ static void run_graph(struct run *run, CUgraph graph)
             continue;
         if (node->inner)
             run_graph(run, node->inner);
+        else if (operation.kind == OPERATION_EVENT)
+            event_submit(run->stream, operation);
         else
             stream_submit(run->stream, &operation);
     }

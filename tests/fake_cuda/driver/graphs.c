@@ -95,6 +95,39 @@ CUresult cuGraphAddKernelNode_v2(CUgraphNode *node, CUgraph graph, const CUgraph
     return node_set_kernel(*node, kernel);
 }
 
+CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                              size_t count, const CUDA_MEMCPY3D *copy, CUcontext context)
+{
+    *node = add_node(graph, CU_GRAPH_NODE_TYPE_MEMCPY, after, count);
+    (*node)->operation = (struct operation){.kind = OPERATION_COPY,
+                                            .target = (void *)copy->dstDevice,
+                                            .source = (void *)copy->srcDevice,
+                                            .bytes = copy->WidthInBytes};
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                              size_t count, const CUDA_MEMSET_NODE_PARAMS *set, CUcontext context)
+{
+    *node = add_node(graph, CU_GRAPH_NODE_TYPE_MEMSET, after, count);
+    (*node)->operation = (struct operation){.kind = OPERATION_SET,
+                                            .target = (void *)set->dst,
+                                            .value = set->value,
+                                            .bytes = 4 * set->width};
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphAddEventRecordNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                                   size_t count, CUevent event)
+{
+    /* It leaves room for the next kernel, so that a copy of a large graph fails without a trap. */
+    if (graph->count + 2 > MAX_NODES)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    *node = add_node(graph, CU_GRAPH_NODE_TYPE_EVENT_RECORD, after, count);
+    (*node)->operation = (struct operation){.kind = OPERATION_EVENT, .target = event};
+    return CUDA_SUCCESS;
+}
+
 /* The handle is the condition, which no kernel here changes. */
 CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle *handle, CUgraph graph,
                                         CUcontext context, unsigned value, unsigned flags)

@@ -151,6 +151,8 @@ bool operation_run(CUstream stream, struct operation *operation)
         run_kernel(stream, operation);
     else if (operation->kind == OPERATION_HOST)
         operation->host_function(operation->target);
+    else if (operation->kind == OPERATION_EVENT)
+        event_reach(stream, operation);
     else if (operation->kind != OPERATION_WAIT)
         run_transfer(stream, operation);
     return true;

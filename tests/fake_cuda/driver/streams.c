@@ -3,16 +3,9 @@
 #include <unistd.h>
 #include <utlist.h>
 
-#define STALL_NS UINT64_C(5000000000)
-
 enum {
     DEADLOCK_AFTER_POLLS = 20000,
     POLL_MICROSECONDS = 500
-};
-
-struct CUevent_st {
-    CUcontext context;
-    uint64_t recorded_ns;
 };
 
 static CUstream add_stream(CUcontext context)
@@ -101,7 +94,7 @@ CUresult stream_submit(CUstream stream, struct operation *operation)
     return is_counted ? context->fault : CUDA_SUCCESS;
 }
 
-static CUresult query_context(CUcontext context)
+CUresult context_query(CUcontext context)
 {
     if (!context || !context->alive)
         return CUDA_ERROR_INVALID_CONTEXT;
@@ -116,7 +109,7 @@ static CUresult query_context(CUcontext context)
 CUresult cuCtxSynchronize(void)
 {
     for (unsigned polls = 0; polls < DEADLOCK_AFTER_POLLS; polls++) {
-        CUresult result = query_context(context_current());
+        CUresult result = context_query(context_current());
         if (result != CUDA_ERROR_NOT_READY)
             return result;
         usleep(POLL_MICROSECONDS);
@@ -150,37 +143,4 @@ CUresult cuStreamGetCtx(CUstream stream, CUcontext *context)
 {
     *context = is_default(stream) ? context_current() : stream->context;
     return *context ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
-}
-
-CUresult cuEventCreate(CUevent *event, unsigned flags)
-{
-    *event = gpu_allocate(sizeof **event);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuEventDestroy_v2(CUevent event)
-{
-    free(event);
-    return CUDA_SUCCESS;
-}
-
-CUresult cuCtxRecordEvent(CUcontext context, CUevent event)
-{
-    gpu_lock();
-    bool is_capturing = context_is_capturing(context);
-    for (CUstream stream = &context->legacy; stream; stream = stream->next)
-        stream->capture_ruined |= stream->capture != NULL;
-    gpu_unlock();
-    *event = (struct CUevent_st){context, gpu_now_ns()};
-    return is_capturing ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : CUDA_SUCCESS;
-}
-
-CUresult cuEventQuery(CUevent event)
-{
-    CUresult result = query_context(event->context);
-
-    /* Work takes no real time here, so what is not ready waits for the thread that asks. */
-    if (result == CUDA_ERROR_NOT_READY && gpu_now_ns() > event->recorded_ns + STALL_NS)
-        gpu_trap("the program was held for seconds while the GPU waited for it");
-    return result;
 }
