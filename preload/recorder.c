@@ -11,6 +11,7 @@
 #include "preload/sampling/counters.h"
 #include "preload/sampling/gate.h"
 #include "preload/sampling/sampler.h"
+#include "preload/watch/watch.h"
 #include "preload/worker.h"
 
 #include <errno.h>
@@ -44,7 +45,7 @@ static void forked(void)
 static void attach_cupti(void)
 {
     struct thread_name name = process_name_helpers();
-    enum reason reason = tracer_attach();
+    enum reason reason = config.mode == MODE_LIGHT ? REASON_LIGHT_MODE : tracer_attach();
 
     if (reason)
         counters_give_up(reason);
@@ -182,6 +183,7 @@ void recorder_resume(void)
     gate_lock();
     if (!resumed_by_api) {
         tracer_flush(false);
+        watch_release(NULL);
         table_lock();
         tags_ignore_all();
         table_restart();

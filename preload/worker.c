@@ -14,6 +14,7 @@
 #include "preload/sampling/idle.h"
 #include "preload/sampling/ranking.h"
 #include "preload/sampling/window.h"
+#include "preload/watch/watch.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -69,6 +70,7 @@ static void tick(uint64_t now_ns)
 {
     guest_tick(now_ns);
     bursts_tick(now_ns);
+    watch_collect();
     if (process_use.captures || guest_is_tracing())
         return;
     window_tick(now_ns);
@@ -89,6 +91,7 @@ static void finish(void)
     give_way_ask(clock_now_ns());
     window_close();
     idle_wait_for_last();
+    watch_collect();
     window_release();
     counters_finish();
     bursts_suspend(SUSPENDED_BY_EXIT, true);

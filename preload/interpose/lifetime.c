@@ -12,6 +12,7 @@
 #include "preload/sampling/sampler.h"
 #include "preload/sampling/window.h"
 #include "preload/table/kernels.h"
+#include "preload/watch/watch.h"
 
 /* CUPTI must be there before the first module is loaded, for the scan of its code. */
 static CUresult initialize(struct call call, unsigned flags)
@@ -94,7 +95,16 @@ WATCH(cuModuleUnload, 2000, (CUmodule module), (, module), module_ending(module)
 WATCH(cuLibraryUnload, 12000, (CUlibrary library), (, library), module_ending(library),
       kernels_generation++)
 WATCH(cuStreamDestroy_v2, 4000, (CUstream stream), (, stream), streams_generation++, NOTHING)
-WATCH(cuGreenCtxDestroy, 12040, (CUgreenCtx context), (, context), streams_generation++, NOTHING)
+
+static void green_context_ending(void)
+{
+    gate_lock();
+    watch_release(NULL);
+    gate_unlock();
+    streams_generation++;
+}
+
+WATCH(cuGreenCtxDestroy, 12040, (CUgreenCtx context), (, context), green_context_ending(), NOTHING)
 
 /* Libraries retain and release the primary context often; only the last release ends it. */
 static struct primary {
@@ -113,6 +123,7 @@ static void context_ending(CUcontext context)
     gate_lock();
     window_close();
     idle_wait_for_last();
+    watch_release(context);
     /* Releasing waits for the GPU. For its own context, so will the call that is being made. */
     if (context == session.context)
         counters_release();

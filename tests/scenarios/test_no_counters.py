@@ -41,13 +41,13 @@ class Refusals(ScenarioTest):
         run = self.profile("two_phases", 150, FAKE_CUPTI_FAIL=failure)
         self.assert_roofline(run.row("triple"), LARGE)
 
-    def test_missing_cupti_leaves_the_counts(self):
+    def test_missing_cupti_leaves_times_from_events(self):
         run = self.profile(
             "graph_among_launches", warnings=1, ROOFPROBE_CUPTI=self.folder / "none.so"
         )
         self.assertRegex(run.warnings[0], "not found.*ROOFPROBE_CUPTI")
         self.assert_unmeasured(run.row("increment"), "not found")
-        self.assertIsNone(run.row("increment")["time_ns"]["total"])
+        self.assertIn("event_time", run.row("increment")["notes"])
 
     def test_time_mode_needs_no_permission(self):
         failure = f"cuptiProfilerInitialize {INSUFFICIENT_PRIVILEGES} {ALWAYS}"

@@ -34,6 +34,9 @@ class Races(ScenarioTest):
     def test_32_threads_without_replays(self):
         self.assert_clean("threads", 32, 400, ROOFPROBE_REPLAY_BUDGET=0)
 
+    def test_32_threads_timed_by_events(self):
+        self.assert_clean("threads", 32, 400, ROOFPROBE_MODE="light", ROOFPROBE_TIMING="all")
+
     def test_a_guest(self):
         self.assert_clean("guest", cupti_path("13.0"), "unsubscribe", "graph")
 
