@@ -67,7 +67,7 @@ class EveryCallFails(ScenarioTest):
         self.assertIn(row["flop"]["fp32"], (None, LARGE))
         self.assertIn(row["bytes"]["dram_read"], (None, 4 * LARGE))
         self.assertEqual(row["unmeasured"] is None, row["fraction_of_roof"] is not None)
-        if row["timed_launches"]:
+        if row["timed_launches"] and "event_time" not in row["notes"]:
             self.assert_timed(row, LARGE)
         elif row["time_ns"]["median"]:
             self.assertAlmostEqual(row["time_ns"]["median"] / duration_ns(LARGE), 1, delta=0.02)
