@@ -11,8 +11,8 @@ list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 include(html/embed.cmake)
 html_embed(${CMAKE_CURRENT_BINARY_DIR}/html_template.c)
 list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/html_template.c)
-set_source_files_properties(compare/page_html.c PROPERTIES
-  OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/compare/page.css)
+set_source_files_properties(nightly/page_html.c PROPERTIES
+  OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/nightly/page.css)
 
 # add_report_library(NAME): the reporter without its main(); the tests build a sanitized copy.
 set_property(GLOBAL PROPERTY report_sources ${sources})

@@ -1,8 +1,8 @@
 #include "report/cli/at_exit.h"
 
 #include "report/cli/command.h"
+#include "report/cli/format.h"
 #include "report/profile/paths.h"
-#include "report/render/format.h"
 #include "report/render/overview.h"
 #include "report/util/files.h"
 #include "report/util/memory.h"

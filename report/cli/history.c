@@ -1,6 +1,6 @@
-#include "report/history/history.h"
 #include "report/cli/command.h"
-#include "report/compare/options.h"
+#include "report/cli/gate_options.h"
+#include "report/nightly/nightly.h"
 
 #include <getopt.h>
 

@@ -1,5 +1,6 @@
 #include "report/cli/at_exit.h"
 #include "report/cli/command.h"
+#include "report/cli/format.h"
 #include "report/cli/view.h"
 
 #include <stdlib.h>

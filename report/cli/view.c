@@ -1,6 +1,7 @@
 #include "report/cli/view.h"
 
 #include "report/cli/command.h"
+#include "report/cli/format.h"
 #include "report/cli/run_choice.h"
 #include "report/profile/paths.h"
 

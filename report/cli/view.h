@@ -2,7 +2,7 @@
 #ifndef ROOFPROBE_CLI_VIEW_H
 #define ROOFPROBE_CLI_VIEW_H
 
-#include "report/render/format.h"
+#include "report/render/render.h"
 
 #include <getopt.h>
 

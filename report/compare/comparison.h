@@ -3,11 +3,8 @@
 #define ROOFPROBE_COMPARE_COMPARISON_H
 
 #include "report/compare/change.h"
-#include "report/compare/page.h"
 #include "report/compare/sentences.h"
 #include "report/compare/thresholds.h"
-
-#include <stdio.h>
 
 enum verdict {
     VERDICT_PASSED,
@@ -46,9 +43,5 @@ void comparison_check(struct comparison *comparison, const struct thresholds *th
 
 /* "Regression: 2 kernels are slower." The caller frees it. */
 char *comparison_headline(const struct comparison *comparison);
-
-void comparison_show(const struct comparison *comparison, const struct page *page);
-void comparison_write_json(const struct comparison *comparison, FILE *stream);
-void comparison_write_junit(const struct comparison *comparison, FILE *stream);
 
 #endif

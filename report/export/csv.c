@@ -1,8 +1,8 @@
-#include "report/export/escape.h"
 #include "report/export/export.h"
 #include "report/export/words.h"
 #include "report/model/occupancy.h"
 #include "report/model/work.h"
+#include "report/util/escape.h"
 
 #include <math.h>
 #include <stdlib.h>

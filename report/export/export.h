@@ -2,7 +2,7 @@
 #ifndef ROOFPROBE_EXPORT_EXPORT_H
 #define ROOFPROBE_EXPORT_EXPORT_H
 
-#include "report/render/format.h"
+#include "report/render/render.h"
 
 renderer render_csv;
 renderer render_markdown;

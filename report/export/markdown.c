@@ -1,4 +1,3 @@
-#include "report/export/escape.h"
 #include "report/export/export.h"
 #include "report/export/operators.h"
 #include "report/export/words.h"
@@ -6,6 +5,7 @@
 #include "report/model/notes.h"
 #include "report/model/remarks.h"
 #include "report/model/totals.h"
+#include "report/util/escape.h"
 #include "report/util/quantity.h"
 #include "report/util/text.h"
 

@@ -1,6 +1,6 @@
 #include "report/export/svg_parts.h"
 
-#include "report/export/escape.h"
+#include "report/util/escape.h"
 #include "report/util/quantity.h"
 #include "report/util/text.h"
 

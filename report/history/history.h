@@ -3,7 +3,6 @@
 #define ROOFPROBE_HISTORY_HISTORY_H
 
 #include "report/compare/change.h"
-#include "report/compare/page.h"
 #include "report/compare/thresholds.h"
 
 /* The repeats of one build, made in one go. */
@@ -56,10 +55,5 @@ void history_release(struct history *history);
 
 /* What differed in the set-up from the night before, for the caller to free; or NULL. */
 char *history_difference(const struct history *history, size_t night);
-
-/* Only HTML can hold the charts; the other styles have a line of bars for each kernel. */
-void history_show(const struct history *history, const struct page *page);
-void history_write_charts(const struct history *history, FILE *stream);
-void history_write_json(const struct history *history, FILE *stream);
 
 #endif

@@ -1,9 +1,9 @@
 #include "report/html/html.h"
 
-#include "report/export/escape.h"
 #include "report/html/data.h"
 #include "report/model/group.h"
 #include "report/render/overview.h"
+#include "report/util/escape.h"
 #include "report/util/memory.h"
 #include "report/util/text.h"
 

@@ -2,7 +2,7 @@
 #ifndef ROOFPROBE_HTML_HTML_H
 #define ROOFPROBE_HTML_HTML_H
 
-#include "report/render/format.h"
+#include "report/render/render.h"
 
 renderer render_html;
 

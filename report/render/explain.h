@@ -2,7 +2,7 @@
 #ifndef ROOFPROBE_RENDER_EXPLAIN_H
 #define ROOFPROBE_RENDER_EXPLAIN_H
 
-#include "report/render/format.h"
+#include "report/render/render.h"
 
 renderer render_explanation;
 

@@ -1,6 +1,6 @@
 #include "report/model/totals.h"
-#include "report/render/format.h"
 #include "report/render/json_kernel.h"
+#include "report/render/render.h"
 
 #include <math.h>
 

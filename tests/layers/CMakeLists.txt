@@ -11,6 +11,15 @@ if(TARGET roofprobe-kernels)
 endif()
 add_test(NAME layers.includes COMMAND ${check} includes)
 
+# add_rooms_test(FOLDER ROOM...): the lowest room first, and includes point only down.
+function(add_rooms_test folder)
+  add_test(NAME layers.${folder}_rooms
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/rooms.sh ${PROJECT_SOURCE_DIR}/${folder} ${ARGN})
+endfunction()
+add_rooms_test(report
+  util profile,cubin model compare,doctor history render,nightly export html cli)
+add_test(NAME layers.rooms_can_fail COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_rooms.sh)
+
 # scripts/test puts conda-forge's newest headers there.
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 set(entry_points Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/entry_points.py)

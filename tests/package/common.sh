@@ -38,7 +38,7 @@ commands_in_source() {
 options_in_source() {
     local files=("$source_tree/report/cli/$1"*.c)
     [[ $1 != kernels ]] || files=("$source_tree/kernels/cli/options.c")
-    [[ $1 != compare && $1 != history ]] || files+=("$source_tree/report/compare/options.c")
+    [[ $1 != compare && $1 != history ]] || files+=("$source_tree/report/cli/gate_options.c")
     ! grep -q VIEW_OPTIONS "${files[@]}" || files+=("$source_tree/report/cli/view.h")
     sed -En -e 's/.*\{"(--[a-z-]+)", "ROOFPROBE_.*/\1/p' "${files[@]}"
     # "report --quiet" is for the recorder, and history shares a table but not this row with compare.

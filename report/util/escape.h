@@ -2,8 +2,8 @@
  * Writes a text so that it stays text in a format. It must be printable (see text_printable()),
  * as all texts of a report are. NULL writes nothing.
  */
-#ifndef ROOFPROBE_EXPORT_ESCAPE_H
-#define ROOFPROBE_EXPORT_ESCAPE_H
+#ifndef ROOFPROBE_UTIL_ESCAPE_H
+#define ROOFPROBE_UTIL_ESCAPE_H
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 /* The options that compare and history share: thresholds, what a run is, and where to write. */
-#ifndef ROOFPROBE_COMPARE_OPTIONS_H
-#define ROOFPROBE_COMPARE_OPTIONS_H
+#ifndef ROOFPROBE_CLI_GATE_OPTIONS_H
+#define ROOFPROBE_CLI_GATE_OPTIONS_H
 
-#include "report/compare/page.h"
 #include "report/compare/thresholds.h"
+#include "report/nightly/page.h"
 
 #define GATE_HELP                                                                                  \
     "  --threshold PERCENT       how much slower a kernel may get (3%)\n"                          \

@@ -1,4 +1,4 @@
-#include "report/compare/page.h"
+#include "report/nightly/page.h"
 
 #include "report/util/memory.h"
 #include "report/util/text.h"

@@ -1,4 +1,4 @@
-#include "report/export/escape.h"
+#include "report/util/escape.h"
 
 #include <stdbool.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "report/render/format.h"
+#include "report/cli/format.h"
 
 #include "report/export/export.h"
 #include "report/html/html.h"

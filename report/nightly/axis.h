@@ -1,6 +1,6 @@
 /* The range of times that a trend is drawn over. */
-#ifndef ROOFPROBE_HISTORY_AXIS_H
-#define ROOFPROBE_HISTORY_AXIS_H
+#ifndef ROOFPROBE_NIGHTLY_AXIS_H
+#define ROOFPROBE_NIGHTLY_AXIS_H
 
 #include "report/history/history.h"
 

@@ -1,4 +1,4 @@
-#include "report/compare/options.h"
+#include "report/cli/gate_options.h"
 
 #include "report/cli/command.h"
 #include "report/profile/paths.h"

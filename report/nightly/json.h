@@ -1,6 +1,6 @@
 /* The parts of the JSON that compare and history share. */
-#ifndef ROOFPROBE_COMPARE_JSON_H
-#define ROOFPROBE_COMPARE_JSON_H
+#ifndef ROOFPROBE_NIGHTLY_JSON_H
+#define ROOFPROBE_NIGHTLY_JSON_H
 
 #include "report/compare/change.h"
 #include "report/util/json_writer.h"

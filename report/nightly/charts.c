@@ -1,7 +1,8 @@
 /* An inline SVG chart for each trend. */
 #include "report/compare/words.h"
-#include "report/export/escape.h"
-#include "report/history/axis.h"
+#include "report/nightly/axis.h"
+#include "report/nightly/nightly.h"
+#include "report/util/escape.h"
 #include "report/util/text.h"
 
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 /* A history as a page. */
 #include "report/compare/words.h"
-#include "report/history/axis.h"
+#include "report/nightly/axis.h"
+#include "report/nightly/nightly.h"
 #include "report/util/memory.h"
 #include "report/util/text.h"
 

@@ -1,6 +1,6 @@
 /* A page of headings, sentences and tables, written as text, Markdown or HTML. */
-#ifndef ROOFPROBE_COMPARE_PAGE_H
-#define ROOFPROBE_COMPARE_PAGE_H
+#ifndef ROOFPROBE_NIGHTLY_PAGE_H
+#define ROOFPROBE_NIGHTLY_PAGE_H
 
 #include "report/util/table.h"
 

@@ -1,7 +1,7 @@
-#include "report/compare/json.h"
+#include "report/nightly/json.h"
 
-#include "report/compare/comparison.h"
 #include "report/compare/words.h"
+#include "report/nightly/nightly.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
-#include "report/compare/page.h"
-#include "report/export/escape.h"
+#include "report/nightly/page.h"
+#include "report/util/escape.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 /* The assembler finds the file on the include path. */
 __asm__(".pushsection .rodata\n"
         "page_css:\n"
-        ".incbin \"report/compare/page.css\"\n"
+        ".incbin \"report/nightly/page.css\"\n"
         ".byte 0\n"
         ".popsection");
 extern const char page_css[] __attribute__((visibility("hidden")));

@@ -1,6 +1,6 @@
-#include "report/compare/json.h"
+#include "report/nightly/json.h"
 
-#include "report/history/history.h"
+#include "report/nightly/nightly.h"
 
 #include <math.h>
 

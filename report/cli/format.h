@@ -1,16 +1,8 @@
-/* The output formats: each is a function here, a file in this folder and a row in format.c. */
-#ifndef ROOFPROBE_RENDER_FORMAT_H
-#define ROOFPROBE_RENDER_FORMAT_H
+/* The output formats: each is a renderer in one of the writers' folders and a row in format.c. */
+#ifndef ROOFPROBE_CLI_FORMAT_H
+#define ROOFPROBE_CLI_FORMAT_H
 
-#include "report/model/report.h"
-
-#include <stdio.h>
-
-/* Whoever closes the stream checks it for errors. */
-typedef void renderer(const struct report *report, FILE *stream);
-
-renderer render_text;
-renderer render_json;
+#include "report/render/render.h"
 
 struct format {
     const char *name;

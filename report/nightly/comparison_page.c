@@ -1,6 +1,6 @@
 /* A comparison as a page. */
-#include "report/compare/comparison.h"
 #include "report/compare/words.h"
+#include "report/nightly/nightly.h"
 #include "report/util/text.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* A test case for the runs themselves, one for the total, and one for each kernel. */
-#include "report/compare/comparison.h"
 #include "report/compare/words.h"
-#include "report/export/escape.h"
+#include "report/nightly/nightly.h"
+#include "report/util/escape.h"
 #include "report/util/text.h"
 
 #include <math.h>

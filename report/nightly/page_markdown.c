@@ -1,5 +1,5 @@
-#include "report/compare/page.h"
-#include "report/export/escape.h"
+#include "report/nightly/page.h"
+#include "report/util/escape.h"
 #include "report/util/text.h"
 
 #include <stdlib.h>
