@@ -18,6 +18,7 @@ struct process_use {
     atomic_bool shared_memory;     /* Peer, IPC, imported or managed: others may write it. */
     atomic_bool unrestored_memory; /* Of a kind that a replay is not known to put back. */
     atomic_bool traced_graph;
+    atomic_bool graph_objects; /* User objects, which live only as long as their graph runs. */
     /* Work that may wait for something has been queued since the GPU was last seen idle. */
     atomic_bool may_be_blocked;
 };

@@ -109,6 +109,9 @@ WATCH_STREAMED(cuGraphInstantiateWithParams, 12000,
                graphs_instantiated(*made, graph,
                                    how->flags &CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH))
 WATCH(cuGraphExecDestroy, 10000, (CUgraphExec graph), (, graph), graphs_destroying(graph), NOTHING)
+WATCH(cuGraphRetainUserObject, 11030,
+      (CUgraph graph, CUuserObject object, unsigned count, unsigned flags),
+      (, graph, object, count, flags), process_use.graph_objects = true, NOTHING)
 
 WATCH(cuGraphExecUpdate, 10020,
       (CUgraphExec graph, CUgraph source, CUgraphNode *culprit, CUgraphExecUpdateResult *outcome),

@@ -1,5 +1,6 @@
 #include "preload/watch/graph_copy.h"
 
+#include "preload/host/process.h"
 #include "preload/table/kernels.h"
 #include "preload/watch/share.h"
 #include "preload/watch/timings.h"
@@ -31,7 +32,10 @@ bool graph_copy_follow(struct graph *graph, const struct thread *thread, CUstrea
     return is_same;
 }
 
-/* In a line, a branch that waits for another could come first. */
+/*
+ * In a line, a branch that waits for another could come first. And a copy holds no user objects, so
+ * their memory could be freed under it.
+ */
 static bool can_be_copied(const struct graph *graph, CUcontext context)
 {
     for (size_t i = 0; i < graph->nodes.count; i++) {
@@ -41,7 +45,7 @@ static bool can_be_copied(const struct graph *graph, CUcontext context)
             return false;
     }
     return graph->nodes.count && !graph->nodes.obstacle && !graph->nodes.branches &&
-           !graph->device_launched;
+           !graph->device_launched && !process_use.graph_objects;
 }
 
 /* Also sets the chance of the next launch. */

@@ -44,6 +44,10 @@ class Light(ScenarioTest):
         run = self.profile("graph_branches_wait", "wait_on_volatile", **LIGHT)
         self.assertEqual(run.report["totals"]["timed_launches"], 0)
 
+    def test_a_graph_that_owns_objects_is_not_copied(self):
+        run = self.profile("graph_with_user_object", **LIGHT)
+        self.assertEqual(run.report["totals"]["timed_launches"], 0)
+
     def test_blocking_launches_are_not_timed(self):
         run = self.profile("repeat", "increment", 9, LARGE, **LIGHT, CUDA_LAUNCH_BLOCKING=1)
         self.assertIsNone(run.row("increment")["time_ns"]["total"])

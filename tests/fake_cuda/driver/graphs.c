@@ -128,6 +128,11 @@ CUresult cuGraphAddEventRecordNode(CUgraphNode *node, CUgraph graph, const CUgra
     return CUDA_SUCCESS;
 }
 
+CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned count, unsigned flags)
+{
+    return CUDA_SUCCESS;
+}
+
 /* The handle is the condition, which no kernel here changes. */
 CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle *handle, CUgraph graph,
                                         CUcontext context, unsigned value, unsigned flags)

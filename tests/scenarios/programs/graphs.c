@@ -72,6 +72,16 @@ SCENARIO(graph_line)
     gpu_finish(gpu);
 }
 
+SCENARIO(graph_with_user_object)
+{
+    struct gpu gpu = gpu_open(0);
+    CUgraph graph = capture_line(gpu, 1, LARGE);
+
+    CHECK(cuGraphRetainUserObject(graph, NULL, 1, 0));
+    launch_graph(instantiate(graph), 3);
+    gpu_finish(gpu);
+}
+
 SCENARIO(graph_among_launches)
 {
     struct gpu gpu = gpu_open(0);
