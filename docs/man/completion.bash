@@ -16,7 +16,7 @@ _roofprobe_options() {
 # _roofprobe_values COMMAND OPTION
 _roofprobe_values() {
     case $1:$2 in
-    run:--mode) echo roofline time detail off ;;
+    run:--mode) echo roofline time light detail off ;;
     report:--format) echo text json html svg csv markdown bencher github-benchmark ;;
     compare:--format) echo text markdown html junit json ;;
     history:--format) echo text markdown html json ;;

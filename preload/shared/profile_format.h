@@ -93,6 +93,7 @@ enum reason {
     REASON_FOLDED = 21,
     REASON_UNSEEN = 22, /* The host does not launch it, so it is known from the trace alone. */
     REASON_LIGHT_MODE = 23,
+    REASON_NO_EVENTS = 24, /* Nothing was traced, and events timed none of its launches. */
     REASON_COUNT
 };
 
@@ -135,6 +136,7 @@ struct record_run {
     uint64_t replayed_launches;
     uint32_t id; /* string that all processes of one job share, and no other; may be empty */
     uint32_t unused;
+    uint64_t events_ns; /* An estimate of what timing by events has cost. */
 };
 
 struct record_device {

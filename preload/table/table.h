@@ -133,8 +133,9 @@ struct row {
     struct family *family;
     _Atomic(struct row *) merged_into;
     atomic_bool attention;             /* Its next launch must go through the sampler. */
-    _Atomic uint32_t timing_threshold; /* These two serve watch/watch.h. */
-    unsigned event_timings;
+    _Atomic uint32_t timing_threshold; /* These three serve watch/watch.h. */
+    uint16_t event_timings;
+    uint16_t lost_timings;
     uint32_t flags;
     uint64_t signature;
     uint64_t *words;

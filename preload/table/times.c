@@ -40,14 +40,19 @@ static void refresh_typical(struct times *times)
         times->typical_ns = quantiles[(count - 1) / 2];
 }
 
-static void offer(struct times *times, size_t filled, float duration_ns, double weight)
+static void offer(struct times *times, size_t filled, float duration_ns, double weight,
+                  bool by_events)
 {
+    size_t place = filled;
+
     times->total_weight += weight;
-    if (filled < TIMES_RESERVOIR) {
-        times->reservoir[filled] = duration_ns;
-    } else if (random_fraction(&times->random) * times->total_weight < weight * TIMES_RESERVOIR) {
-        times->reservoir[(size_t)(random_fraction(&times->random) * TIMES_RESERVOIR)] = duration_ns;
+    if (filled >= TIMES_RESERVOIR) {
+        if (random_fraction(&times->random) * times->total_weight >= weight * TIMES_RESERVOIR)
+            return;
+        place = (size_t)(random_fraction(&times->random) * TIMES_RESERVOIR);
     }
+    times->reservoir[place] = duration_ns;
+    times->is_by_events[place] = by_events;
 }
 
 static void widen(struct times *times, uint64_t min_ns, uint64_t max_ns)
@@ -65,29 +70,31 @@ static void add_moments(struct moments *into, struct moments from)
     into->squares += from.squares;
 }
 
-static void add(struct times *times, uint64_t duration_ns)
+static void add(struct times *times, uint64_t duration_ns, bool by_events)
 {
     double duration = (double)duration_ns;
 
     widen(times, duration_ns, duration_ns);
-    offer(times, kept(times), (float)duration_ns, 1 + times->extra_weight);
+    offer(times, kept(times), (float)duration_ns, 1 + times->extra_weight, by_events);
     /* The first launch is cold: it counts for itself, but stands for no other. */
     if (times->timed)
         add_moments(&times->period, (struct moments){1, duration, duration * duration});
     times->timed++;
+    times->timed_by_events += by_events;
     times->timed_ns += duration_ns;
     if (times->timed <= 8 || times->timed % 64 == 0)
         refresh_typical(times);
 }
 
-/* The mean of the kept durations that events cannot tell from this one, or 0. */
+/* The mean of the traced durations that events cannot tell from this one, or 0. */
 static double indistinguishable_ns(const struct times *times, double duration_ns)
 {
     double sum_ns = 0;
     double count = 0;
 
     for (size_t i = 0; duration_ns < EVENTS_SUFFICE_NS && i < kept(times); i++) {
-        if (times_alike(times->reservoir[i], duration_ns, 0, EVENT_ERROR_NS)) {
+        if (!times->is_by_events[i] &&
+            times_alike(times->reservoir[i], duration_ns, 0, EVENT_ERROR_NS)) {
             sum_ns += times->reservoir[i];
             count++;
         }
@@ -104,24 +111,18 @@ void times_add(struct times *times, uint64_t duration_ns)
         times_alike((double)(times->timed_ns) / (double)times->timed, times->typical_ns, 0,
                     EVENT_ERROR_NS))
         *times = (struct times){0};
-    add(times, duration_ns);
+    add(times, duration_ns, false);
 }
 
 void times_add_reading(struct times *times, uint64_t duration_ns, uint64_t earlier_launches)
 {
-    bool has_trace = times->timed > times->timed_by_events;
-    double traced_ns = has_trace ? indistinguishable_ns(times, (double)duration_ns) : 0;
+    double traced_ns = indistinguishable_ns(times, (double)duration_ns);
 
     /* The nodes of one graph launch stay in one period, so that each stands for as many. */
     if (times->period.count >= PERIOD_READINGS && earlier_launches != times->last_reading_at)
         times_end_period(times, earlier_launches);
     times->last_reading_at = earlier_launches;
-    if (traced_ns > 0) {
-        add_moments(&times->period, (struct moments){1, traced_ns, traced_ns * traced_ns});
-        return;
-    }
-    add(times, duration_ns);
-    times->timed_by_events++;
+    add(times, traced_ns > 0 ? (uint64_t)(traced_ns + 0.5) : duration_ns, traced_ns == 0);
 }
 
 void times_end_period(struct times *times, uint64_t launches)
@@ -157,7 +158,8 @@ void times_merge(struct times *into, const struct times *from)
     widen(into, from->min_ns, from->max_ns);
     size_t filled = kept(into);
     for (size_t i = 0; i < kept(from); i++)
-        offer(into, filled + i, from->reservoir[i], from->total_weight / (double)kept(from));
+        offer(into, filled + i, from->reservoir[i], from->total_weight / (double)kept(from),
+              from->is_by_events[i]);
     add_moments(&into->period, from->period);
     add_moments(&into->last_period, from->last_period);
     into->timed += from->timed;

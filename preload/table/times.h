@@ -35,12 +35,16 @@ struct times {
 
     /* A sample of all launches: one timed in a burst stands for the untimed ones around it. */
     float reservoir[TIMES_RESERVOIR];
+    bool is_by_events[TIMES_RESERVOIR];
     double extra_weight;
     double total_weight;
     uint64_t random;
 };
 
-/* A time from the trace, and one from events of a launch that was chosen at random. */
+/*
+ * A time from the trace, and one from events of a launch that was chosen at random. A short reading
+ * that agrees with traced times is taken for their mean, and counts as traced.
+ */
 void times_add(struct times *times, uint64_t duration_ns);
 void times_add_reading(struct times *times, uint64_t duration_ns, uint64_t earlier_launches);
 

@@ -8,7 +8,7 @@
 
 /* Making, launching and reading a copy, and the least that a node takes in the program's graph. */
 #define COPY_COST_NS 100000.0
-#define NODE_COST_NS 25000.0
+#define NODE_COST_NS 20000.0
 #define NODE_NS 1000.0
 
 /* The copy is one line of nodes, so each is added after the last. */
@@ -48,6 +48,11 @@ static bool can_be_copied(const struct graph *graph, CUcontext context)
            !graph->device_launched && !process_use.graph_objects;
 }
 
+static double cost_ns(const struct graph *graph)
+{
+    return COPY_COST_NS + NODE_COST_NS * (double)graph->nodes.count;
+}
+
 /* Also sets the chance of the next launch. */
 static bool is_chosen(struct graph *graph, struct thread *thread)
 {
@@ -63,8 +68,7 @@ static bool is_chosen(struct graph *graph, struct thread *thread)
         is_owed |= row && watch_owes_timing(row);
     }
     table_unlock();
-    uint32_t threshold = share_threshold(watch_share(
-        graph->launches, duration_ns, COPY_COST_NS + NODE_COST_NS * (double)graph->nodes.count));
+    uint32_t threshold = share_threshold(watch_share(graph->launches, duration_ns, cost_ns(graph)));
     graph->timing_threshold = is_owed ? 0 : threshold;
     return is_owed || was_drawn || watch_draws(thread, threshold);
 }
@@ -73,6 +77,7 @@ static void mark_rows(struct timing *timing, struct graph *graph)
 {
     table_lock();
     graph_settle(graph);
+    table.run.events_ns += (uint64_t)cost_ns(graph);
     for (size_t i = 0; i < graph->nodes.count; i++) {
         const struct graph_node *node = &graph->nodes.list[i];
         if (!node->row || node->disabled)

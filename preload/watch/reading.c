@@ -1,11 +1,14 @@
 #include "preload/watch/reading.h"
 
-/* What two events read beyond the traced time of the kernel between them, on the H100 and H200. */
+/*
+ * What two events read beyond the traced time of the kernel between them, on an H200. It is 0.5 us
+ * less in a loop of one kernel, and 0.2 us more among the many kernels of a PyTorch model.
+ */
 static const double excess_ns[] = {
-    [READING_QUEUED] = 3000, [READING_IDLE] = 2000, [READING_NODE] = 3000};
+    [READING_QUEUED] = 2700, [READING_IDLE] = 1700, [READING_NODE] = 2900};
 
 #define SHORTEST_KERNEL_NS 500.0
-#define USUAL_CALLS_NS 25000.0
+#define USUAL_CALLS_NS 30000.0
 #define NEGLIGIBLE_SHARE 0.02
 
 uint64_t reading_duration_ns(struct reading reading, bool is_first)
@@ -13,11 +16,14 @@ uint64_t reading_duration_ns(struct reading reading, bool is_first)
     double duration_ns = reading.elapsed_ns - excess_ns[reading.kind];
 
     if (reading.kind == READING_IDLE) {
-        double calls_ns = reading.launch_call_ns + reading.record_call_ns;
+        double calls_ns = reading.launch_call_ns + reading.record_calls_ns;
         duration_ns -= reading.launch_call_ns;
         /* A thread that was interrupted cannot tell when in its calls the kernel began. */
-        if (calls_ns > USUAL_CALLS_NS && calls_ns > NEGLIGIBLE_SHARE * duration_ns && !is_first)
+        bool is_doubtful = calls_ns > USUAL_CALLS_NS && calls_ns > NEGLIGIBLE_SHARE * duration_ns;
+        /* A first launch can be slow by itself, and the driver then starts the kernel last. */
+        bool is_explained = is_first && reading.record_calls_ns < USUAL_CALLS_NS && duration_ns > 0;
+        if (is_doubtful && !is_explained)
             return 0;
     }
-    return (uint64_t)(duration_ns > SHORTEST_KERNEL_NS ? duration_ns + 0.5 : SHORTEST_KERNEL_NS);
+    return (uint64_t)(duration_ns > SHORTEST_KERNEL_NS ? duration_ns : SHORTEST_KERNEL_NS);
 }

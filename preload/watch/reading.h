@@ -14,8 +14,8 @@ enum reading_kind {
 struct reading {
     enum reading_kind kind;
     double elapsed_ns;
-    double launch_call_ns; /* On the host: from the first event to the return of the launch, */
-    double record_call_ns; /* and from there to the second event. */
+    double launch_call_ns; /* These two are the host's time in the driver. */
+    double record_calls_ns;
 };
 
 /* 0 if the reading says too little. It may be rougher for a row that has no time yet. */

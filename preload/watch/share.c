@@ -2,7 +2,7 @@
 
 /* What timing may add to a row's launches, as multiples of ROOFPROBE_OVERHEAD. */
 #define STEADY_BUDGET 0.25
-#define EARLY_BUDGET 1.5
+#define EARLY_BUDGET 1.0
 
 /* While the early budget allows, a row is timed about 0.7 times this often as its count doubles. */
 #define EARLY_TIMINGS 6.0

@@ -10,6 +10,8 @@
 /* What a timed launch costs the host or the GPU, and the least that any launch takes of either. */
 #define TIMING_COST_NS 6000.0
 #define LAUNCH_NS 3000.0
+/* A first timing that said too little is taken again, so often. */
+#define MAX_LOST_TIMINGS 4
 /* For a row whose first readings are still to come. */
 #define ASSUMED_DURATION_NS 30000.0
 
@@ -53,8 +55,10 @@ struct timing *watch_begin(struct thread *thread, const struct row_slot *slot, s
     bool is_chosen = PEEK(row->timing_threshold) || watch_owes_timing(row);
     row->event_timings += watch_owes_timing(row);
     set_threshold(row, launches);
+    is_chosen = is_chosen || watch_draws(thread, PEEK(row->timing_threshold));
+    table.run.events_ns += is_chosen ? (uint64_t)TIMING_COST_NS : 0;
     table_unlock();
-    if (!is_chosen && !watch_draws(thread, PEEK(row->timing_threshold)))
+    if (!is_chosen)
         return NULL;
 
     struct timing *timing = timing_open(place.context, 2);
@@ -62,11 +66,13 @@ struct timing *watch_begin(struct thread *thread, const struct row_slot *slot, s
         return NULL;
     timing->marks[0].row = row;
     timing->marks[0].earlier_launches = launches;
+    uint64_t recording_ns = clock_now_ns();
     if (driver.event_record(timing->marks[0].event, stream) != CUDA_SUCCESS) {
         timing_close(timing, false);
         return NULL;
     }
     timing->began_ns = clock_now_ns();
+    timing->reading.record_calls_ns = (double)(timing->began_ns - recording_ns);
     return timing;
 }
 
@@ -77,7 +83,7 @@ void watch_end(struct timing *timing, CUstream stream, bool launched)
         launched && driver.event_record(timing->marks[1].event, stream) == CUDA_SUCCESS;
 
     timing->reading.launch_call_ns = (double)(launched_ns - timing->began_ns);
-    timing->reading.record_call_ns = (double)(clock_now_ns() - launched_ns);
+    timing->reading.record_calls_ns += (double)(clock_now_ns() - launched_ns);
     if (is_queued && driver.event_query(timing->marks[0].event) != CUDA_ERROR_NOT_READY)
         timing->reading.kind = READING_IDLE;
     timing_close(timing, is_queued);
@@ -90,10 +96,13 @@ static void add_time(const struct mark *mark, struct reading reading)
     uint64_t duration_ns = reading_duration_ns(reading, row->times.timed == 0);
     if (duration_ns) {
         times_add_reading(&row->times, duration_ns, mark->earlier_launches);
-        set_threshold(row, row->launches);
         row->family->untidy = true;
         table.changes++;
+    } else if (row->event_timings && row->lost_timings < MAX_LOST_TIMINGS) {
+        row->event_timings--;
+        row->lost_timings++;
     }
+    set_threshold(row, row->launches);
     table_unlock();
 }
 

@@ -124,6 +124,13 @@ static uint32_t read_notes(const struct profile *profile, const struct record_ro
     return notes;
 }
 
+static uint32_t read_reason(const struct profile *profile, const struct record_row *record)
+{
+    if (record->reason == REASON_LIGHT_MODE && record->times.timed_launches == 0)
+        return REASON_NO_EVENTS;
+    return record->reason ? record->reason : profile->run.timing_reason;
+}
+
 static void note_l2_clock(struct device *device, const struct kernel *row)
 {
     double duration_ns = kernel_counter(row, COUNTER_DURATION_NS);
@@ -147,7 +154,7 @@ static struct kernel *add_row(struct merge *merge, struct source *source, struct
         .code = source->profile->kernels[record->kernel],
         .blocks_per_sm = record->blocks_per_sm,
         .sample = read_sample(&sample, source, &recorded->attached),
-        .reason = record->reason ? record->reason : source->profile->run.timing_reason,
+        .reason = read_reason(source->profile, record),
         .times = read_times(recorded),
         .notes = read_notes(source->profile, record),
     };

@@ -28,6 +28,7 @@ static const char *const reasons[REASON_COUNT] = {
     [REASON_FOLDED] = "too many launch shapes to keep apart",
     [REASON_UNSEEN] = "not launched by the host, so only traced",
     [REASON_LIGHT_MODE] = "light mode reads no counters",
+    [REASON_NO_EVENTS] = "events cannot time it, and light mode has no trace",
 };
 
 static const char *const obstacles[] = {

@@ -95,11 +95,13 @@ static void add_gaps(char **text, const struct report *report)
 
 static char *coverage(const struct report *report)
 {
+    uint32_t untraced = report->run.timing_reason;
+
     if (report->gap_count == 0)
         return report->kernel_count ? text_copy("all kernel time has a roofline") : NULL;
     if (isnan(report->totals.time_ns))
-        return text_format("launch counts only: %s", report->run.timing_reason
-                                                         ? reason_text(report->run.timing_reason)
+        return text_format("launch counts only: %s", untraced && untraced != REASON_LIGHT_MODE
+                                                         ? reason_text(untraced)
                                                          : report->gaps[0].reason);
     if (report->totals.covered_ns == 0 && report->gap_count == 1)
         return text_format("no kernel has a roofline: %s", report->gaps[0].reason);
@@ -182,6 +184,10 @@ static char *scope(const struct report *report)
     if (report->timeless_launches > 0 && !isnan(report->totals.time_ns))
         text_append(&text, "; ", "the total leaves out %s of kernels that were never timed",
                     quantity_launches(report->timeless_launches).text);
+    if (run->timing_reason && isnan(report->activity.span_ns) && report->timed_launches > 0)
+        text_append(&text, "; ",
+                    "times are from CUDA events, and with no trace, copies, idle time and missed "
+                    "launches are unknown");
     if (run->is_mixed)
         text_append(&text, "; ", "these profiles are of different runs, commands or labels");
     if (run->flags & RUN_NARROWED)
@@ -225,7 +231,8 @@ static char *cost(const struct report *report)
     if (run->replayed_launches > 0)
         text_append(&text, " ", "(%s replayed)", quantity_count(run->replayed_launches).text);
     if (run->tracing_ns > 0)
-        text_append(&text, ", ", "tracing about %s", quantity_time(run->tracing_ns).text);
+        text_append(&text, ", ", "%s about %s", run->traced_launches > 0 ? "tracing" : "timing",
+                    quantity_time(run->tracing_ns).text);
     if (run->missed_launches == 0 && run->traced_launches > 0)
         text_append(&text, "; ", "no launch missed");
     return text;

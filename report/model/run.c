@@ -43,6 +43,11 @@ static struct run run_begin(const struct profile *profile)
     };
 }
 
+static bool is_untraced(const struct record_run *record)
+{
+    return record->timing_reason != REASON_NONE && record->traced_launches == 0;
+}
+
 static void run_count(struct run *run, const struct record_run *record)
 {
     uint32_t complete = run->flags & record->flags & RUN_COMPLETE;
@@ -54,13 +59,13 @@ static void run_count(struct run *run, const struct record_run *record)
         run->started_unix_ns = record->started_unix_ns;
     run->wall_ns += (double)record->wall_ns;
     run->traced_launches += (double)record->traced_launches;
-    run->missed_launches += (double)record->missed_launches;
+    run->missed_launches += is_untraced(record) ? NAN : (double)record->missed_launches;
     run->dropped_records += (double)record->dropped_records;
     run->folded_launches += (double)record->folded_launches;
     run->yielded_ns += (double)record->yielded_ns;
     run->setup_ns += (double)record->setup_ns;
     run->sampling_ns += (double)record->sampling_ns;
-    run->tracing_ns += (double)record->tracing_ns;
+    run->tracing_ns += (double)record->tracing_ns + (double)record->events_ns;
     run->sampled_launches += (double)record->sampled_launches;
     run->replayed_launches += (double)record->replayed_launches;
 }
@@ -82,6 +87,8 @@ struct process *run_add(struct report *report, const struct profile *profile)
         (!run->id && differs(run->command, profile, record->command)))
         run->is_mixed = true;
     run_count(run, record);
+    if (is_untraced(record))
+        report->activity = (struct activity){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
 
     struct process *process = APPEND(report->processes, report->process_count);
     *process = (struct process){
@@ -128,8 +135,4 @@ void run_finish(struct report *report)
 {
     if (report->process_count)
         qsort(report->processes, report->process_count, sizeof *report->processes, process_compare);
-    if (report->run.timing_reason != REASON_NONE && report->activity.span_ns == 0)
-        report->activity = (struct activity){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
-    if (report->run.timing_reason != REASON_NONE && report->run.traced_launches == 0)
-        report->run.missed_launches = NAN;
 }

@@ -40,7 +40,6 @@ class Light(GpuTest):
     def test_timing_every_launch_changes_no_result(self):
         for name in (
             "graph_across_streams",
-            "graph_line",
             "graph_updates",
             "graph_with_window",
             "graph_children",

@@ -24,6 +24,14 @@ class Light(ScenarioTest):
         self.assertAlmostEqual(row["time_ns"]["median"], duration_ns(LARGE), delta=1000)
         self.assertTrue(50 < row["timed_launches"] < 1000, row["timed_launches"])
         self.assert_total(run, "increment", 0.02)
+        self.assertGreater(run.report["cost"]["tracing_ns"], 0)
+
+    def test_work_that_varies_is_estimated_within_its_error(self):
+        run = self.profile("long_run", 100, "direct", **LIGHT)
+        times = run.row("data_dependent")["time_ns"]
+        truth_ns = run.bare.truth["data_dependent"].total_ns
+        self.assertLess(times["standard_error"], 0.03 * truth_ns)
+        self.assertAlmostEqual(times["total"], truth_ns, delta=5 * times["standard_error"])
 
     def test_a_kernel_that_is_launched_once_gets_a_time(self):
         run = self.profile("repeat", "increment", 500, LARGE, "triple", 1, LARGE, **LIGHT)
@@ -39,6 +47,7 @@ class Light(ScenarioTest):
     def test_a_graph_whose_copy_fails_runs_as_it_is(self):
         run = self.profile("graph_line", 20, 10, **LIGHT)
         self.assertIsNone(run.row("increment")["time_ns"]["total"])
+        self.assert_unmeasured(run.row("increment"), "events cannot time it")
 
     def test_a_graph_with_branches_has_no_times(self):
         run = self.profile("graph_branches_wait", "wait_on_volatile", **LIGHT)

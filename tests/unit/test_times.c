@@ -148,6 +148,64 @@ TEST(durations_are_alike_by_share_or_by_jitter)
     assert_false(times_alike(0.94e6, 1e6, 0.05, 500));
 }
 
+/* Every hundredth launch from the first to before the last, alternately too long and too short. */
+static void read_many(struct times *times, uint64_t first, uint64_t last, uint64_t duration_ns,
+                      uint64_t error_ns)
+{
+    for (uint64_t launch = first; launch < last; launch += 100)
+        times_add_reading(times, launch % 200 ? duration_ns + error_ns : duration_ns - error_ns / 2,
+                          launch);
+}
+
+TEST(readings_follow_a_change_however_rare_they_become)
+{
+    struct times times = {0};
+
+    for (uint64_t launch = 0; launch < 997; launch++)
+        times_add_reading(&times, 10000, launch);
+    read_many(&times, 997, 10000, 30000, 0);
+    assert_true(fabs(total_ns(&times, 10000) / (997 * 10000.0 + 9003 * 30000.0) - 1) < 0.001);
+}
+
+TEST(every_node_of_a_graph_stands_for_as_many_launches)
+{
+    struct times times = {0};
+
+    times_add_reading(&times, 20000, 0);
+    for (uint64_t launch = 1; launch < 12000; launch += 1200)
+        for (int node = 0; node < 12; node++)
+            times_add_reading(&times, node < 6 ? 10000 : 30000, launch);
+    assert_true(fabs(total_ns(&times, 12001) - 12001 * 20000.0) < 1);
+}
+
+TEST(the_error_of_events_does_not_spoil_traced_times)
+{
+    struct times traced_first = {0};
+    struct times read_first = {0};
+
+    add_many(&traced_first, 100, 2000);
+    read_many(&traced_first, 100, 10000, 2000, 1500);
+    read_many(&read_first, 0, 9900, 2000, 1500);
+    add_many(&read_first, 100, 2000);
+    for (int i = 0; i < 2; i++) {
+        const struct times *times = i ? &traced_first : &read_first;
+        struct record_times summary = times_summary(times, 10000);
+        assert_true(fabs(total_ns(times, 10000) - 10000 * 2000.0) < 1);
+        assert_int_equal(summary.max_ns, 2000);
+        assert_int_equal(summary.event_launches, 0);
+    }
+}
+
+TEST(events_show_that_a_traced_kernel_has_become_longer)
+{
+    struct times times = {0};
+
+    add_many(&times, 100, 2000);
+    read_many(&times, 100, 10000, 12000, 0);
+    assert_true(fabs(total_ns(&times, 10000) - (100 * 2000.0 + 9900 * 12000.0)) < 1);
+    assert_int_equal(times_summary(&times, 10000).event_launches, 99);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +218,10 @@ int main(void)
         cmocka_unit_test(the_standard_error_is_that_of_the_estimate),
         cmocka_unit_test(merging_keeps_sums_extremes_and_weights),
         cmocka_unit_test(durations_are_alike_by_share_or_by_jitter),
+        cmocka_unit_test(readings_follow_a_change_however_rare_they_become),
+        cmocka_unit_test(every_node_of_a_graph_stands_for_as_many_launches),
+        cmocka_unit_test(the_error_of_events_does_not_spoil_traced_times),
+        cmocka_unit_test(events_show_that_a_traced_kernel_has_become_longer),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

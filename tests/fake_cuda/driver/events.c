@@ -5,7 +5,7 @@
 
 /* What an event takes of its stream's time, and so what a pair reads beyond a kernel. */
 enum {
-    EVENT_NS = 3000
+    EVENT_NS = 2800
 };
 
 struct CUevent_st {
