@@ -48,6 +48,15 @@ TEST(two_problem_sizes_stay_two_rows)
     assert_int_equal(rows_after_merge(synthetic_timed(large.name, 20, 4e5), untimed), 2);
 }
 
+TEST(the_error_of_events_does_not_multiply_rows)
+{
+    struct synthetic_row longer = synthetic_timed("k", 20, 3000);
+
+    assert_int_equal(rows_after_merge(synthetic_timed("k", 20, 1000), longer), 2);
+    longer.record.times.event_launches = 20;
+    assert_int_equal(rows_after_merge(synthetic_timed("k", 20, 1000), longer), 1);
+}
+
 TEST(launches_that_were_never_timed_join_a_row_only_if_there_is_no_choice)
 {
     const struct synthetic_row rows[] = {synthetic_counted("k", 10), synthetic_timed("k", 20, 4e5),
@@ -194,6 +203,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_step_counter_does_not_multiply_rows),
         cmocka_unit_test(two_problem_sizes_stay_two_rows),
+        cmocka_unit_test(the_error_of_events_does_not_multiply_rows),
         cmocka_unit_test(launches_that_were_never_timed_join_a_row_only_if_there_is_no_choice),
         cmocka_unit_test(counts_alone_merge_and_have_no_time),
         cmocka_unit_test(the_median_of_many_merged_spreads_does_not_favour_the_first),
