@@ -9,6 +9,16 @@ target_include_directories(recorder_headers INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(recorder_headers SYSTEM INTERFACE
   ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_INCLUDE} ${UTHASH_INCLUDE} cupti/compat)
 
+# Every function that the driver exports, in the order of strcmp(), for interpose/passing.c.
+find_file(DRIVER_STUB libcuda.so REQUIRED NO_DEFAULT_PATH PATH_SUFFIXES stubs lib/stubs lib64/stubs
+  HINTS ${CUDAToolkit_LIBRARY_DIR} ${CUDAToolkit_TARGET_DIR} ${CUDAToolkit_BIN_DIR}/..)
+file(STRINGS ${DRIVER_STUB} symbols REGEX "^cu[A-Z][A-Za-z0-9_]+$")
+list(REMOVE_DUPLICATES symbols)
+list(SORT symbols)
+list(TRANSFORM symbols REPLACE ".+" "SYMBOL(\\0)\n")
+string(JOIN "" symbols ${symbols})
+file(CONFIGURE OUTPUT driver_symbols.h CONTENT "${symbols}")
+
 # add_recorder_library(NAME): the tests build a second one under the thread sanitizer.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 set_property(GLOBAL PROPERTY recorder_sources ${sources})
@@ -17,6 +27,7 @@ function(add_recorder_library name)
   set(exports ${PROJECT_SOURCE_DIR}/preload/exports.map)
   add_library(${name} SHARED ${sources})
   target_link_libraries(${name} PRIVATE recorder_headers pthread ${CMAKE_DL_LIBS})
+  target_include_directories(${name} PRIVATE ${PROJECT_BINARY_DIR}/preload)
   # sqrt() is then an instruction, and libm is not needed.
   target_compile_options(${name} PRIVATE -fno-math-errno -fno-plt -O2)
   target_link_options(${name} PRIVATE

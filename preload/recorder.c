@@ -39,6 +39,7 @@ __attribute__((constructor)) static void loaded(void)
 static void forked(void)
 {
     recorder_state = RECORDER_OFF;
+    calls_release();
     table_unlock();
 }
 

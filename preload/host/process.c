@@ -106,6 +106,14 @@ void process_restore_name(struct thread_name name)
     prctl(PR_SET_NAME, name.text);
 }
 
+bool process_on_helper_thread(void)
+{
+    struct thread_name name = {""};
+
+    prctl(PR_GET_NAME, name.text);
+    return strcmp(name.text, HELPER_NAME) == 0;
+}
+
 bool process_start_helper(pthread_t *thread, void *(*work)(void *))
 {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};

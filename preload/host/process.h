@@ -45,6 +45,7 @@ struct thread_name {
 
 struct thread_name process_name_helpers(void);
 void process_restore_name(struct thread_name name);
+bool process_on_helper_thread(void);
 
 /* A thread with the recorder's name that takes no signal but those of faults. */
 bool process_start_helper(pthread_t *thread, void *(*work)(void *));

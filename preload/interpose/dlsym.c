@@ -3,6 +3,7 @@
  */
 #include "preload/interpose/dlsym.h"
 
+#include "preload/interpose/passing.h"
 #include "preload/interpose/route.h"
 
 #include <dlfcn.h>
@@ -65,15 +66,24 @@ UNINSTRUMENTED static dlsym_function *next_dlsym(void)
     return function;
 }
 
+static bool is_own_export(const void *function)
+{
+    Dl_info found;
+    Dl_info own;
+
+    return dladdr(function, &found) && dladdr((void *)is_own_export, &own) &&
+           found.dli_fbase == own.dli_fbase;
+}
+
 static void *dlsym_routed(void *handle, const char *symbol)
 {
     struct route *route = route_by_symbol(symbol);
 
     if (handle != RTLD_DEFAULT && handle != dlopen(NULL, RTLD_LAZY))
-        return route_offer(route, next_dlsym()(handle, symbol));
+        return route_offer(symbol, next_dlsym()(handle, symbol));
     /* A program that probes for CUDA must not take the recorder's exports for the real thing. */
     void *found = next_dlsym()(handle, symbol);
-    if (found != route->exported || route_next(route, NULL))
+    if (!is_own_export(found) || (route ? route_next(route, NULL) : route_find_next(symbol)))
         return found;
     void *volatile nothing = loader_dlsym()(RTLD_NEXT, symbol); /* Sets dlerror(). */
     return nothing;
@@ -81,10 +91,12 @@ static void *dlsym_routed(void *handle, const char *symbol)
 
 dlsym_function *dlsym_choose(void *handle, const char *symbol);
 
+/* A newer driver has functions that the recorder does not export. */
 UNINSTRUMENTED __attribute__((used)) dlsym_function *dlsym_choose(void *handle, const char *symbol)
 {
     bool ours = handle != RTLD_NEXT && symbol && symbol[0] == 'c' && symbol[1] == 'u' &&
-                route_by_symbol(symbol);
+                (route_by_symbol(symbol) || passing_exports(symbol) ||
+                 (handle != RTLD_DEFAULT && symbol[2] >= 'A' && symbol[2] <= 'Z'));
 
     return ours ? dlsym_routed : next_dlsym();
 }

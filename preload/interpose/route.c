@@ -1,6 +1,7 @@
 #include "preload/interpose/route.h"
 
 #include "preload/interpose/dlsym.h"
+#include "preload/interpose/passing.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -36,31 +37,36 @@ static void *next_in_cupti(const struct route *route, const void *caller)
     return function;
 }
 
-void *route_next(struct route *route, const void *caller)
+void *route_find_next(const char *symbol)
 {
-    if (route->version == 0)
-        return next_in_cupti(route, caller);
-    void *function = dlsym_quiet(RTLD_NEXT, route->symbol);
+    void *function = dlsym_quiet(RTLD_NEXT, symbol);
+
     /* A plug-in's own libraries are outside the scope that RTLD_NEXT searches. */
-    if (!function && driver_library())
-        function = dlsym_quiet(driver_library(), route->symbol);
-    route->next = function;
-    return function;
+    return function || !driver_library() ? function : dlsym_quiet(driver_library(), symbol);
 }
 
-void *route_offer(struct route *route, void *function)
+void *route_next(struct route *route, const void *caller)
 {
+    return route->version ? route->next = route_find_next(route->symbol)
+                          : next_in_cupti(route, caller);
+}
+
+void *route_offer(const char *symbol, void *function)
+{
+    struct route *route = route_by_symbol(symbol);
     void *known = NULL;
 
-    if (!function || function == route->exported || recorder_depth)
+    if (!function || (route && function == route->exported) || recorder_depth)
         return function;
-    if (route->version == 0) {
+    if (route && route->version == 0) {
         bool first = atomic_compare_exchange_strong(&route->direct, &known, function);
         return first || known == function ? route->routed : function;
     }
     /* A library that only wraps the driver gets its launches counted when it calls the driver. */
-    if (!driver_library() || function != dlsym_quiet(driver_library(), route->symbol))
+    if (!driver_library() || function != dlsym_quiet(driver_library(), symbol))
         return function;
+    if (!route)
+        return passing_entry(function);
     route->direct = function;
     return route->routed;
 }
@@ -90,5 +96,5 @@ void *route_offer_named(const char *name, void *function, PFN_cuGetProcAddress_v
         route->direct = function;
         return route->routed;
     }
-    return function;
+    return passing_entry(function);
 }

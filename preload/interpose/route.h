@@ -6,7 +6,7 @@
 #ifndef ROOFPROBE_ROUTE_H
 #define ROOFPROBE_ROUTE_H
 
-#include "preload/host/common.h"
+#include "preload/gate/calls.h"
 #include "preload/host/driver.h"
 
 struct route {
@@ -35,11 +35,14 @@ extern THREAD_LOCAL int recorder_depth;
 
 struct route *route_by_symbol(const char *symbol);
 
+/* The driver function of this name that the recorder's export hides, or NULL. */
+void *route_find_next(const char *symbol);
+
 /* What the exported symbol hides from the code at caller, or NULL. */
 void *route_next(struct route *route, const void *caller);
 
-/* What dlsym should return in place of the function it found. */
-void *route_offer(struct route *route, void *function);
+/* What dlsym should return in place of the function it found for this symbol. */
+void *route_offer(const char *symbol, void *function);
 
 /* What cuGetProcAddress should return in place of the function it found for this name. */
 void *route_offer_named(const char *name, void *function, PFN_cuGetProcAddress_v12000 look_up);
@@ -60,11 +63,17 @@ void *route_offer_named(const char *name, void *function, PFN_cuGetProcAddress_v
         void *next = PEEK(route_##id.next);                                                        \
         if (!next)                                                                                 \
             next = route_next(&route_##id, __builtin_return_address(0));                           \
-        return next ? body((struct call){next, ptsz} SPREAD arguments) : missing;                  \
+        struct caller *self = (since) ? calls_enter() : NULL;                                      \
+        result returned = next ? body((struct call){next, ptsz} SPREAD arguments) : missing;       \
+        calls_leave(self);                                                                         \
+        return returned;                                                                           \
     }                                                                                              \
     static result routed_##id parameters                                                           \
     {                                                                                              \
-        return body((struct call){PEEK(route_##id.direct), ptsz} SPREAD arguments);                \
+        struct caller *self = (since) ? calls_enter() : NULL;                                      \
+        result returned = body((struct call){PEEK(route_##id.direct), ptsz} SPREAD arguments);     \
+        calls_leave(self);                                                                         \
+        return returned;                                                                           \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 

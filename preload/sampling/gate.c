@@ -1,5 +1,7 @@
 #include "preload/sampling/gate.h"
 
+#include "preload/gate/calls.h"
+
 #include <pthread.h>
 
 atomic_bool gate_closed;
@@ -8,7 +10,9 @@ static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 void gate_lock(void)
 {
+    calls_step_out();
     pthread_mutex_lock(&lock);
+    calls_step_in();
 }
 
 bool gate_try_lock(uint64_t patience_ns)

@@ -22,7 +22,9 @@ symbols() {
 # Every export takes a name away from the profiled program, so a new one must be deliberate.
 check_exports() {
     local exports
-    exports=$(symbols "$1" --defined-only)
+    # The weak ones are the driver's own names, which only pass the gate.
+    exports=$(comm -23 <(symbols "$1" --defined-only) \
+        <(nm --dynamic --defined-only "$1" | awk '$2 == "W" && $3 ~ /^cu[A-Z]/ { print $3 }' | sort))
     forbid "The exports (>) differ from tests/layers/exports.txt (<)" \
         "$(diff <(sort tests/layers/exports.txt) - <<<"$exports" | grep '^[<>]')"
 }

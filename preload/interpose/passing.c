@@ -1,0 +1,85 @@
+#include "preload/interpose/passing.h"
+
+#include "preload/interpose/route.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define POINTER_ENTRIES 2048
+#define ENTRY_BYTES 32
+#define TEXT(number) #number
+#define NUMBER(macro) TEXT(macro)
+
+/* An entry puts its number where the eighth floating-point argument goes, which none of them has.
+ */
+#if defined(__x86_64__)
+#define ENTRY_BODY "endbr64\n mov $.Lnumber, %eax\n movq %rax, %xmm7\n jmp passing_call\n"
+#else
+#define ENTRY_BODY "hint 34\n mov x16, .Lnumber\n fmov d7, x16\n b passing_call\n"
+#endif
+#define NEXT_ENTRY ENTRY_BODY ".balign " NUMBER(ENTRY_BYTES) "\n .set .Lnumber, .Lnumber + 1\n"
+
+/* The names are weak, so an interposer of the same name takes their place. */
+#define SYMBOL(name) ".weak " #name "\n .type " #name ", %function\n" #name ":\n" NEXT_ENTRY
+__asm__(".pushsection .text\n .set .Lnumber, 0\n .balign " NUMBER(
+    ENTRY_BYTES) "\n"
+                 "passing_entries:\n .rept " NUMBER(POINTER_ENTRIES) "\n" NEXT_ENTRY ".endr\n"
+#include "driver_symbols.h"
+                                                                     ".popsection\n");
+#undef SYMBOL
+
+#define SYMBOL(name) #name,
+static const char *const symbols[] = {
+#include "driver_symbols.h"
+};
+
+extern char passing_entries[] __attribute__((visibility("hidden")));
+
+/* By the number of the entry. */
+static _Atomic(void *) functions[POINTER_ENTRIES + COUNT_OF(symbols)];
+
+/* More words than any driver function takes. Those that a caller did not pass do no harm. */
+#define EIGHT(type, p)                                                                             \
+    type p##0, type p##1, type p##2, type p##3, type p##4, type p##5, type p##6, type p##7
+#define PARAMETERS EIGHT(uintptr_t, a), EIGHT(uintptr_t, b), EIGHT(double, f)
+
+CUresult passing_call(PARAMETERS);
+
+__attribute__((used)) CUresult passing_call(PARAMETERS)
+{
+    size_t number;
+
+    memcpy(&number, &f7, sizeof number);
+    void *function = functions[number];
+    if (!function &&
+        !(functions[number] = function = route_find_next(symbols[number - POINTER_ENTRIES])))
+        return CUDA_ERROR_NOT_INITIALIZED;
+    struct caller *self = calls_enter();
+    CUresult result = ((CUresult(*)(PARAMETERS))function)(EIGHT(, a), EIGHT(, b), EIGHT(, f));
+    calls_leave(self);
+    return result;
+}
+
+static int by_name(const void *name, const void *symbol)
+{
+    return strcmp(name, *(const char *const *)symbol);
+}
+
+bool passing_exports(const char *symbol)
+{
+    return bsearch(symbol, symbols, COUNT_OF(symbols), sizeof *symbols, by_name);
+}
+
+void *passing_entry(void *function)
+{
+    if ((uintptr_t)function - (uintptr_t)passing_entries < COUNT_OF(functions) * ENTRY_BYTES)
+        return function;
+    for (size_t number = 0; number < POINTER_ENTRIES; number++) {
+        void *known = functions[number];
+        if ((!known && atomic_compare_exchange_strong(&functions[number], &known, function)) ||
+            known == function)
+            return passing_entries + number * ENTRY_BYTES;
+    }
+    calls_note_unseen();
+    return function;
+}
