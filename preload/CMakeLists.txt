@@ -19,7 +19,7 @@ list(TRANSFORM symbols REPLACE ".+" "SYMBOL(\\0)\n")
 string(JOIN "" symbols ${symbols})
 file(CONFIGURE OUTPUT driver_symbols.h CONTENT "${symbols}")
 
-# add_recorder_library(NAME): the tests build a second one under the thread sanitizer.
+# add_recorder_library(NAME): the tests build others, such as one under the thread sanitizer.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 set_property(GLOBAL PROPERTY recorder_sources ${sources})
 function(add_recorder_library name)

@@ -61,6 +61,7 @@ void launch_begin(struct launch *launch, CUfunction handle, const struct launch_
         sample->stream = stream;
         sample->arguments = arguments;
     }
+    POKE(sample->thread->last_stream, stream);
     pass_gate(launch);
     if (slot && watch_draws(sample->thread, PEEK(slot->row->timing_threshold)) &&
         sample->action == ACTION_LAUNCH)
@@ -120,7 +121,7 @@ bool launch_end(struct launch *launch, CUresult *result)
         launch->saved_errno = errno;
         launching.row = NULL;
         if (launch->timing)
-            watch_end(launch->timing, sample->stream, *result == CUDA_SUCCESS);
+            watch_end(launch->timing, sample->thread, sample->stream, *result == CUDA_SUCCESS);
         if (sample->action == ACTION_LAUNCH) {
             gate_leave(sample->thread);
         } else {

@@ -1,6 +1,5 @@
 #include "preload/recorder.h"
 
-#include "preload/cupti/bursts.h"
 #include "preload/cupti/tags.h"
 #include "preload/cupti/tracer.h"
 #include "preload/host/clock.h"
@@ -8,10 +7,11 @@
 #include "preload/host/message.h"
 #include "preload/host/process.h"
 #include "preload/output/output.h"
-#include "preload/sampling/counters.h"
 #include "preload/sampling/gate.h"
 #include "preload/sampling/sampler.h"
 #include "preload/watch/watch.h"
+#include "preload/table/kernels.h"
+#include "preload/visit/visit.h"
 #include "preload/worker.h"
 
 #include <errno.h>
@@ -43,19 +43,6 @@ static void forked(void)
     table_unlock();
 }
 
-static void attach_cupti(void)
-{
-    struct thread_name name = process_name_helpers();
-    enum reason reason = config.mode == MODE_LIGHT ? REASON_LIGHT_MODE : tracer_attach();
-
-    if (reason)
-        counters_give_up(reason);
-    table.run.timing_reason = reason;
-    if (!config.start_by_api && config.delay_seconds == 0)
-        bursts_suspend(SUSPENDED_BY_PAUSE, false);
-    process_restore_name(name);
-}
-
 static void attach(void)
 {
     uint64_t began_ns = clock_now_ns();
@@ -69,7 +56,8 @@ static void attach(void)
     pthread_atfork(table_lock, table_unlock, forked);
     driver_load();
     gate_lock();
-    attach_cupti();
+    visit_prepare();
+    kernels_before_loading = visit_for_code;
     table.run.setup_ns = clock_now_ns() - began_ns;
     gate_unlock();
     recorder_state = RECORDER_ATTACHED;
@@ -111,7 +99,8 @@ static void drain(void)
 
 void recorder_drain_before_libraries(void)
 {
-    atexit(drain);
+    if (started_in)
+        atexit(drain);
 }
 
 /* This runs after the program's own exit handlers, whose launches are therefore counted. */
@@ -130,7 +119,8 @@ static void record_from_now(void)
 {
     resume_at_ns = 0;
     process_use.may_be_blocked |= recorder_state == RECORDER_PAUSED;
-    bursts_suspend(SUSPENDED_BY_PAUSE, false);
+    visit_suspend(SUSPENDED_BY_PAUSE, false);
+    visit_demand_trace();
     recorder_state = RECORDER_RECORDING;
 }
 
@@ -190,7 +180,7 @@ void recorder_resume(void)
         table_restart();
         table.run.flags |= RUN_NARROWED;
         table_unlock();
-        bursts_restart();
+        visit_restart();
     }
     resumed_by_api = true;
     if (recorder_state == RECORDER_ATTACHED)
@@ -205,7 +195,7 @@ void recorder_pause(void)
         return;
     gate_lock();
     recorder_state = RECORDER_PAUSED;
-    bursts_suspend(SUSPENDED_BY_PAUSE, true);
+    visit_suspend(SUSPENDED_BY_PAUSE, true);
     table_lock();
     table.run.flags |= RUN_NARROWED;
     table_unlock();

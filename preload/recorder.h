@@ -14,7 +14,7 @@ enum recorder_state {
 
 extern _Atomic(enum recorder_state) recorder_state;
 
-/* Reads the settings and subscribes to CUPTI, once. False if the recorder is off. */
+/* Reads the settings and finds CUPTI, once. False if the recorder is off. */
 bool recorder_attach(void);
 
 static inline bool recorder_is_attached(void)

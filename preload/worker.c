@@ -1,6 +1,5 @@
 #include "preload/worker.h"
 
-#include "preload/cupti/bursts.h"
 #include "preload/cupti/guest.h"
 #include "preload/cupti/tracer.h"
 #include "preload/host/clock.h"
@@ -14,6 +13,7 @@
 #include "preload/sampling/idle.h"
 #include "preload/sampling/ranking.h"
 #include "preload/sampling/window.h"
+#include "preload/visit/visit.h"
 #include "preload/watch/watch.h"
 
 #include <errno.h>
@@ -25,6 +25,7 @@
 #define FINISH_PATIENCE_NS (4 * SECONDS)
 
 static bool running;
+static atomic_bool has_read_all;
 static uint64_t next_ranking_ns; /* At the earliest. */
 static sem_t finish_asked;
 static sem_t finished;
@@ -69,11 +70,11 @@ static uint64_t timed_ranking(uint64_t now_ns)
 static void tick(uint64_t now_ns)
 {
     guest_tick(now_ns);
-    bursts_tick(now_ns);
+    visit_tick(now_ns);
     watch_collect();
     if (process_use.captures || guest_is_tracing())
         return;
-    window_tick(now_ns);
+    window_tick(now_ns, visit_is_overdue());
     tracer_flush(false);
     if (config.mode == MODE_TIME || !ranking_is_due(now_ns))
         return;
@@ -84,21 +85,22 @@ static void tick(uint64_t now_ns)
     next_ranking_ns = now_ns + 100 * took_ns;
 }
 
-static void finish(void)
+static bool finish(void)
 {
     if (!gate_try_lock(SECONDS))
-        return;
+        return false;
     give_way_ask(clock_now_ns());
     window_close();
     idle_wait_for_last();
     watch_collect();
     window_release();
     counters_finish();
-    bursts_suspend(SUSPENDED_BY_EXIT, true);
+    visit_suspend(SUSPENDED_BY_EXIT, true);
     if (!guest_is_tracing())
         tracer_flush(true);
     give_way_done();
     gate_unlock();
+    return true;
 }
 
 static void *work(void *unused)
@@ -114,7 +116,7 @@ static void *work(void *unused)
         }
         hold_watch(clock_now_ns());
     }
-    finish();
+    has_read_all = finish();
     sem_post(&finished);
     return unused;
 }
@@ -133,18 +135,16 @@ void worker_start(void)
 bool worker_finish(void)
 {
     static atomic_flag asked = ATOMIC_FLAG_INIT;
-    static atomic_bool has_read_all;
 
     if (atomic_flag_test_and_set(&asked))
         return has_read_all;
     if (running) {
         sem_post(&finish_asked);
-        has_read_all = wait_for(&finished, FINISH_PATIENCE_NS);
+        wait_for(&finished, FINISH_PATIENCE_NS);
     } else {
         recorder_depth++;
-        finish();
+        has_read_all = finish();
         recorder_depth--;
-        has_read_all = true;
     }
     return has_read_all;
 }

@@ -100,6 +100,16 @@ bool modules_add(const void *image, size_t size)
     return scan_cubin(image, size, note_kernel, &module);
 }
 
+void modules_distrust(void)
+{
+    pthread_mutex_lock(&lock);
+    for (struct entry *entry = entries; entry; entry = entry->hh.next) {
+        entry->facts.flags &= ~(uint32_t)(CODE_SCANNED | CODE_HALF_MIX);
+        entry->facts.cubin = NULL;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 struct code_facts modules_find(const char *kernel_name)
 {
     struct code_facts facts = {0};

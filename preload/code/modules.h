@@ -19,6 +19,10 @@ struct code_facts {
 
 /* Returns whether the module is known to have no __managed__ variable. */
 bool modules_add(const void *image, size_t size);
+
+/* Code has been loaded unscanned, and may have any of the names so far. */
+void modules_distrust(void);
+
 struct code_facts modules_find(const char *kernel_name);
 
 #endif

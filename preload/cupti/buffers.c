@@ -21,6 +21,12 @@ bool buffers_are_out(void)
     return false;
 }
 
+void buffers_take_back(void)
+{
+    for (size_t i = 0; i < BUFFER_COUNT; i++)
+        taken[i] = false;
+}
+
 bool buffers_running_out(void)
 {
     return taken[BUFFER_COUNT / 2];

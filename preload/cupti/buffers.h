@@ -11,6 +11,9 @@ void CUPTIAPI buffers_completed(CUcontext context, uint32_t stream, uint8_t *buf
 bool buffers_are_out(void);
 bool buffers_running_out(void);
 
+/* Once CUPTI has been finalized. */
+void buffers_take_back(void);
+
 void buffers_set_guest(CUpti_BuffersCallbackRequestFunc requested,
                        CUpti_BuffersCallbackCompleteFunc completed);
 

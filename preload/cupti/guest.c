@@ -1,7 +1,5 @@
 #include "preload/cupti/guest.h"
 
-#include "preload/cupti/bursts.h"
-#include "preload/cupti/plans.h"
 #include "preload/cupti/tracer.h"
 #include "preload/host/clock.h"
 #include "preload/host/message.h"
@@ -10,6 +8,7 @@
 #include "preload/sampling/gate.h"
 #include "preload/sampling/idle.h"
 #include "preload/sampling/window.h"
+#include "preload/visit/visit.h"
 
 enum {
     DOMAINS = 16,
@@ -88,7 +87,7 @@ void guest_unsubscribe(void)
 static void stand_back(void)
 {
     window_release();
-    bursts_suspend(SUSPENDED_BY_GUEST, true);
+    visit_suspend(SUSPENDED_BY_GUEST, true);
     idle_wait_for_last();
     tracer_flush(true);
     table_lock();
@@ -148,7 +147,6 @@ void guest_set_clock(void *register_clock, CUpti_TimestampCallbackFunc clock)
 
 void guest_takes_counters(void)
 {
-    plans_wait();
     gate_lock();
     window_release();
     counters_give_up(REASON_OTHER_PROFILER);
@@ -159,13 +157,10 @@ void guest_takes_over(void)
 {
     guest_takes_counters();
     gate_lock();
-    if (tracer_is_attached()) {
+    if (tracer_is_attached())
         stand_back();
-        tracer_detach();
-        cupti.Unsubscribe(tracer_subscriber());
-        /* A graph that has been traced faults at its next launch once CUPTI is finalized. */
-        if (!process_use.traced_graph && gate_close(GATE_PATIENCE_NS))
-            cupti.Finalize();
+    if (visit_state() != VISIT_GONE) {
+        visit_yield();
         message_degraded(REASON_OTHER_PROFILER, "it loaded a second CUPTI");
     }
     gate_open();
@@ -191,5 +186,5 @@ void guest_tick(uint64_t now_ns)
     tracing = false;
     if (guest_clock)
         set_clock(default_clock);
-    bursts_suspend(SUSPENDED_BY_GUEST, false);
+    visit_suspend(SUSPENDED_BY_GUEST, false);
 }

@@ -39,25 +39,31 @@ static void *find(const char *symbol, bool *whole)
     return function;
 }
 
-bool cupti_load(const char *path, int driver_version)
+enum reason cupti_load(const char *path, int driver_version)
 {
     bool whole = true;
 
     cupti.library = path ? cupti_open_path(path)
                          : search((driver_version ? driver_version : CUDA_VERSION) / 1000);
     if (!cupti.library)
-        return false;
+        return REASON_NO_CUPTI;
 #define LOAD(name) cupti.name = (__typeof__(cupti.name))find("cupti" #name, &whole);
     CUPTI_TRACE_FUNCTIONS(LOAD)
     if (!whole)
-        return false;
+        return REASON_NO_CUPTI;
     CUPTI_COUNTER_FUNCTIONS(LOAD)
     cupti.GetVersion(&cupti.version);
-    cupti.has_counters = whole && cupti.version >= CUPTI_OF_CUDA_12_8;
+    if (!whole || cupti.version < CUPTI_OF_CUDA_12_8)
+        return REASON_OLD_CUPTI;
     CUPTI_SELECTIVE_FUNCTIONS(LOAD)
     cupti.has_selective = whole;
     cupti.has_reliable_ranges = cupti.version < CUPTI_OF_CUDA_13_1;
-    return true;
+    return REASON_NONE;
+}
+
+void cupti_keep_libraries(void)
+{
+    (void)dlopen_loaded_like("libnvperf_host.so", NULL);
 }
 
 enum reason cupti_reason(CUptiResult result)

@@ -75,7 +75,6 @@ struct cupti {
 #undef FIELD
     void *library;
     uint32_t version;
-    bool has_counters;
     bool has_selective;
     /* With driver 580, the range profiler of 13.2 fails at random, and then a replay is not undone.
      */
@@ -98,7 +97,10 @@ extern struct cupti cupti;
 // NOLINTEND(bugprone-macro-parentheses)
 
 /* Prefers the copy that the program has loaded. path, if not NULL, is the only one tried. */
-bool cupti_load(const char *path, int driver_version);
+enum reason cupti_load(const char *path, int driver_version);
+
+/* Finalizing closes the library that CUPTI has opened, which a plan still points into. */
+void cupti_keep_libraries(void);
 
 enum reason cupti_reason(CUptiResult result);
 const char *cupti_result_name(CUptiResult result);

@@ -146,7 +146,7 @@ static void index_counters(struct plan *plan)
     }
 }
 
-CUptiResult plan_build(struct plan *plan, const char *chip, bool detail, void (*under_way)(void))
+CUptiResult plan_build(struct plan *plan, const char *chip, bool detail)
 {
     struct catalogue catalogue;
 
@@ -163,8 +163,6 @@ CUptiResult plan_build(struct plan *plan, const char *chip, bool detail, void (*
         add_spare(plan, &catalogue);
     if (!add_sets(plan, &catalogue, patched, &plan->flop_passes))
         return CUPTI_ERROR_UNKNOWN;
-    if (under_way)
-        under_way();
     if (!add_sets(plan, &catalogue, detail ? 1U << SET_DETAIL | 1U << SET_SPARE : 0,
                   &plan->detail_passes) ||
         !add_tensor(plan, &catalogue) || !add_peaks(plan, &catalogue) ||

@@ -38,10 +38,9 @@ struct plan {
 };
 
 /*
- * The plan lives as long as the process. under_way, unless NULL, is called once CUPTI has set up
- * all that the rest of the work uses.
+ * The plan lives as long as the process.
  */
-CUptiResult plan_build(struct plan *plan, const char *chip, bool detail, void (*under_way)(void));
+CUptiResult plan_build(struct plan *plan, const char *chip, bool detail);
 
 /* The counters of the passes before this one. */
 size_t plan_counters_before(const struct plan *plan, unsigned pass);

@@ -6,6 +6,8 @@
 #include "preload/table/devices.h"
 #include "preload/table/kernels.h"
 
+#include <string.h>
+
 /* The fields read here lie at the same places in every version of these records since CUDA 11.8. */
 typedef CUpti_ActivityKernel9 kernel_record;
 typedef CUpti_ActivityMemcpy5 copy_record;
@@ -115,10 +117,6 @@ static struct work read_kernel(const kernel_record *record)
     if (tag.kind == TAG_LOST && graphs_conditional_count() &&
         (record->graphId || !record->correlationId))
         tag.kind = TAG_BODY;
-    /* CUPTI of CUDA 11 does not give a newer runtime's launches the ids of their records. */
-    if (tag.kind == TAG_LOST && !cupti.has_counters && record->name &&
-        (tag.row = rows_only_one_named(record->name, device, &shape)))
-        tag.kind = TAG_ROW;
     table.run.dropped_records += tag.kind == TAG_LOST;
     if (!device || tag.kind == TAG_LOST || tag.kind == TAG_IGNORED)
         return (struct work){0};
@@ -300,4 +298,15 @@ void records_read(uint8_t *buffer, size_t valid_bytes)
             place(&works[i]);
     table.changes += record_count;
     table_unlock();
+}
+
+void records_forget_attachment(void)
+{
+    tags_forget();
+    for (struct kernel *kernel = table.kernels; kernel; kernel = kernel->next)
+        kernel->traced_name = NULL;
+    for (size_t i = 0; i < PROFILE_MAX_DEVICES; i++)
+        if (table.devices[i])
+            memset(table.devices[i]->timeline.streams, 0,
+                   sizeof table.devices[i]->timeline.streams);
 }

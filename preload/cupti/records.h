@@ -10,4 +10,7 @@ enum {
 
 void records_read(uint8_t *buffer, size_t valid_bytes);
 
+/* Under the table lock. The ids and names in the records of the next attachment are new ones. */
+void records_forget_attachment(void);
+
 #endif

@@ -12,6 +12,7 @@ _Atomic uint64_t tags_traced_work;
 static struct tag tags[TAG_SLOTS];
 static uint32_t latest;
 static unsigned stop; /* Counts them. */
+static bool has_gap;
 static uint32_t last_before_stop;
 static uint32_t last_before_bursts = UINT32_MAX;
 
@@ -75,6 +76,16 @@ void tags_ignore_all(void)
             replace(tag, (struct tag){.correlation = tag->correlation, .kind = TAG_IGNORED});
 }
 
+void tags_forget(void)
+{
+    /* Only the slots in use are written, so that the others still take no memory. */
+    for (struct tag *tag = tags; tag < tags + TAG_SLOTS; tag++)
+        if (tag->correlation)
+            replace(tag, (struct tag){0});
+    has_gap = true;
+    latest = last_before_stop = 0;
+}
+
 bool tags_tracing_has_stopped(void)
 {
     return stop > 0;
@@ -82,12 +93,13 @@ bool tags_tracing_has_stopped(void)
 
 bool tags_stopped_between(uint32_t earlier, uint32_t later)
 {
-    return stop > 0 && earlier <= last_before_stop && later > last_before_stop;
+    return has_gap && earlier <= last_before_stop && later > last_before_stop;
 }
 
 void tags_ignore_last_graph_launches(void)
 {
     stop++;
+    has_gap = true;
     last_before_stop = latest;
     for (uint32_t back = 0; back < TAG_SLOTS / 8; back++) {
         struct tag *tag = &tags[(latest - back) % TAG_SLOTS];

@@ -41,6 +41,9 @@ void tags_add(uint32_t correlation);
 struct tag tags_find(uint32_t correlation);
 void tags_ignore_all(void);
 
+/* CUPTI has left, and may give out the same ids again. */
+void tags_forget(void);
+
 /*
  * When tracing stops, a graph's next launches go on writing the end times of its last traced one.
  * One more may have been inside the driver just then, so the last two of each graph are given up.

@@ -2,6 +2,7 @@
 
 #include "preload/cupti/buffers.h"
 #include "preload/cupti/guest.h"
+#include "preload/cupti/records.h"
 #include "preload/cupti/tags.h"
 #include "preload/host/clock.h"
 #include "preload/host/config.h"
@@ -114,14 +115,18 @@ static CUptiResult subscribe(void)
     return result;
 }
 
-enum reason tracer_attach(void)
+enum reason tracer_load(void)
 {
     int driver_version = 0;
 
     driver.version(&driver_version);
-    if (!cupti_load(config.cupti, driver_version))
-        return REASON_NO_CUPTI;
+    return cupti_load(config.cupti, driver_version);
+}
+
+enum reason tracer_attach(void)
+{
     CUptiResult result = subscribe();
+
     attached = result == CUPTI_SUCCESS;
     if (attached)
         return REASON_NONE;
@@ -129,11 +134,22 @@ enum reason tracer_attach(void)
                                                          : REASON_CUPTI_FAILED;
 }
 
-void tracer_detach(void)
+void tracer_detach(bool finalizes)
 {
     tracer_stop();
     tracer_flush(true);
     attached = false;
+    cupti.Unsubscribe(subscriber);
+    if (!finalizes)
+        return;
+    /* The runtime calls back through private tables of the driver, where no thread is held. */
+    clock_sleep(MILLISECONDS);
+    cupti_keep_libraries();
+    cupti.Finalize();
+    buffers_take_back();
+    table_lock();
+    records_forget_attachment();
+    table_unlock();
 }
 
 bool tracer_is_attached(void)

@@ -4,11 +4,12 @@
 
 #include "preload/cupti/loader.h"
 
-/* REASON_NONE, or why there will be neither times nor counters. */
+/* REASON_NONE, or why there will be neither a trace nor counters. */
+enum reason tracer_load(void);
 enum reason tracer_attach(void);
 
-/* Ends all tracing for good. */
-void tracer_detach(void);
+/* Finalizing takes CUPTI out of the driver, which no other thread may then be in. */
+void tracer_detach(bool finalizes);
 
 bool tracer_is_attached(void);
 CUpti_SubscriberHandle tracer_subscriber(void);

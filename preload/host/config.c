@@ -162,6 +162,13 @@ static void load_variable(const char *name, size_t length, const char *value)
                  (int)length, name, nearest->name);
 }
 
+static bool is_eager(const char *variable)
+{
+    const char *value = getenv(variable);
+
+    return value && strcasecmp(value, "EAGER") == 0;
+}
+
 void config_load(void)
 {
     config = (struct config){.output = PLACES_DEFAULT_OUTPUT,
@@ -178,6 +185,7 @@ void config_load(void)
     }
     const char *blocking = getenv("CUDA_LAUNCH_BLOCKING");
     config.launches_block = blocking && strtol(blocking, NULL, 10) != 0;
+    config.loads_eagerly = is_eager("CUDA_MODULE_LOADING") || is_eager("CUDA_MODULE_DATA_LOADING");
     if (!config.calibration)
         config.calibration = places_default_calibration();
 }

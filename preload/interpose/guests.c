@@ -2,7 +2,10 @@
 #include "preload/cupti/buffers.h"
 #include "preload/cupti/guest.h"
 #include "preload/cupti/tracer.h"
+#include "preload/host/process.h"
 #include "preload/recorder.h"
+#include "preload/sampling/gate.h"
+#include "preload/visit/visit.h"
 
 #include <dlfcn.h>
 
@@ -23,15 +26,23 @@ static bool same_library(const void *a, const void *b)
 /* Whether the call goes to the CUPTI that the recorder is subscribed to. */
 static bool is_guest(struct call call)
 {
-    /* A guest's callback may run inside the recorder, but no guest runs while that attaches. */
-    if ((recorder_depth && !recorder_is_attached()) || !recorder_attach() || !tracer_is_attached())
+    /* CUPTI calls itself too. A guest's callback may run inside the recorder, which is parked. */
+    if (recorder_depth || process_on_helper_thread() ? visit_state() != VISIT_PARKED
+                                                     : !recorder_attach())
         return false;
-    if (same_library(call.function, (void *)cupti.Subscribe))
-        return true;
+    if (recorder_state == RECORDER_OFF || visit_state() == VISIT_GONE)
+        return false;
+    bool is_ours = same_library(call.function, (void *)cupti.Subscribe);
     recorder_depth++;
-    guest_takes_over();
+    if (!is_ours) {
+        guest_takes_over();
+    } else if (visit_state() != VISIT_PARKED) {
+        gate_lock();
+        visit_stay(PARK_GUEST);
+        gate_unlock();
+    }
     recorder_depth--;
-    return false;
+    return is_ours && visit_state() == VISIT_PARKED;
 }
 
 static CUptiResult subscribe(struct call call, CUpti_SubscriberHandle *handle,

@@ -2,6 +2,7 @@
 
 #include "preload/sampling/gate.h"
 #include "preload/sampling/sampler.h"
+#include "preload/visit/visit.h"
 
 void hazard_note(atomic_bool *hazard)
 {
@@ -29,13 +30,13 @@ WATCH(cuCtxSetCurrent, 4000, (CUcontext context), (, context), thread_uses_cuda(
 WATCH(cuCtxPushCurrent_v2, 4000, (CUcontext context), (, context), thread_uses_cuda(), NOTHING)
 
 WATCH(cuCtxCreate_v2, 3020, (CUcontext * made, unsigned flags, CUdevice device),
-      (, made, flags, device), thread_uses_cuda(), NOTHING)
+      (, made, flags, device), thread_uses_cuda(), visit_note_context())
 WATCH(cuCtxCreate_v3, 11040,
       (CUcontext * made, CUexecAffinityParam *affinity, int count, unsigned flags, CUdevice device),
-      (, made, affinity, count, flags, device), thread_uses_cuda(), NOTHING)
+      (, made, affinity, count, flags, device), thread_uses_cuda(), visit_note_context())
 WATCH(cuCtxCreate_v4, 12050,
       (CUcontext * made, CUctxCreateParams *how, unsigned flags, CUdevice device),
-      (, made, how, flags, device), thread_uses_cuda(), NOTHING)
+      (, made, how, flags, device), thread_uses_cuda(), visit_note_context())
 
 WATCH(cuStreamCreate, 2000, (CUstream * stream, unsigned flags), (, stream, flags),
       hazard_note(&process_use.created_stream), NOTHING)

@@ -1,7 +1,6 @@
 /* The start of CUDA, the look-up of its functions, and the end of handles that the recorder keeps.
  */
 #include "preload/cupti/guest.h"
-#include "preload/cupti/plans.h"
 #include "preload/cupti/tracer.h"
 #include "preload/host/process.h"
 #include "preload/interpose/dlsym.h"
@@ -12,9 +11,9 @@
 #include "preload/sampling/sampler.h"
 #include "preload/sampling/window.h"
 #include "preload/table/kernels.h"
+#include "preload/visit/visit.h"
 #include "preload/watch/watch.h"
 
-/* CUPTI must be there before the first module is loaded, for the scan of its code. */
 static CUresult initialize(struct call call, unsigned flags)
 {
     CUresult result = ((PFN_cuInit_v2000)call.function)(flags);
@@ -121,6 +120,7 @@ static struct primary *primary(CUdevice device)
 static void context_ending(CUcontext context)
 {
     gate_lock();
+    visit_note_context_end();
     window_close();
     idle_wait_for_last();
     watch_release(context);
@@ -149,17 +149,8 @@ WATCH(cuDevicePrimaryCtxReset_v2, 11000, (CUdevice device), (, device),
 static void retained(CUdevice device, CUcontext context)
 {
     primary(device)->context = context;
-    primary(device)->holders++;
-}
-
-static CUresult retain(struct call call, CUcontext *context, CUdevice device)
-{
-    AS_RECORDER(plans_begin_early(device));
-    CUresult result = ((PFN_cuDevicePrimaryCtxRetain_v7000)call.function)(context, device);
-    AS_RECORDER(plans_end_early());
-    if (result == CUDA_SUCCESS)
-        AS_RECORDER(retained(device, *context));
-    return result;
+    if (primary(device)->holders++ == 0)
+        visit_note_context();
 }
 
 static void releasing(CUdevice device)
@@ -174,8 +165,11 @@ static void released(CUdevice device)
         context_ended();
 }
 
-INTERPOSE(cuDevicePrimaryCtxRetain, 7000, retain, (CUcontext * context, CUdevice device),
-          (, context, device))
+WATCH(cuDevicePrimaryCtxRetain, 7000, (CUcontext * context, CUdevice device), (, context, device),
+      NOTHING, retained(device, *context))
+WATCH(cuGreenCtxCreate, 12040,
+      (CUgreenCtx * made, CUdevResourceDesc resources, CUdevice device, unsigned flags),
+      (, made, resources, device, flags), NOTHING, visit_note_context())
 WATCH(cuDevicePrimaryCtxRelease, 7000, (CUdevice device), (, device), releasing(device),
       released(device))
 WATCH(cuDevicePrimaryCtxRelease_v2, 11000, (CUdevice device), (, device), releasing(device),

@@ -1,8 +1,7 @@
 /*
- * CUPTI reads the environment on the recorder's helper threads, and a change can free the array
- * under a reader. A program cannot know of those threads, so its changes wait for them here.
+ * CUPTI reads the environment on the recorder's worker, and a change can free the array under a
+ * reader. A program cannot know of that thread, so its changes wait for it here.
  */
-#include "preload/cupti/plans.h"
 #include "preload/host/clock.h"
 #include "preload/interpose/dlsym.h"
 #include "preload/recorder.h"
@@ -18,7 +17,6 @@ static bool hold_helpers(void)
 {
     if (recorder_depth || !recorder_is_attached())
         return false;
-    plans_wait();
     return gate_try_lock(PATIENCE_NS);
 }
 

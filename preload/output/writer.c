@@ -1,6 +1,6 @@
 #include "preload/output/writer.h"
 
-#include "preload/cupti/bursts.h"
+#include "preload/visit/periods.h"
 #include "preload/cupti/plan.h"
 #include "preload/cupti/tracer.h"
 #include "preload/host/clock.h"
@@ -46,7 +46,7 @@ static void write_run(struct profile_builder *builder, bool complete)
     struct record_run run = table.run;
     struct launcher_rank rank = process_rank();
 
-    run.tracing_ns += bursts_untraced_cost_ns();
+    run.tracing_ns += periods_untraced_cost_ns();
     run.flags |= (complete ? RUN_COMPLETE : 0) | (config.cold_cache ? RUN_COLD_CACHE : 0);
     run.mode = config.mode;
     run.host = profile_builder_string(builder, start.host);
@@ -110,7 +110,7 @@ static void write_device(struct profile_builder *builder, const struct device *d
     record.calibration = profile_builder_string(builder, calibration_of(record.ordinal));
     record.span_ns = span_ns(device);
     for (enum device_sum sum = 0; sum < SUM_COUNT; sum++)
-        *sums[sum] = (uint64_t)(bursts_scaled(&device->timeline, sum) + 0.5);
+        *sums[sum] = (uint64_t)(periods_scaled(&device->timeline, sum) + 0.5);
     profile_builder_add(builder, RECORD_DEVICE, &record, sizeof record);
     if (device->plan)
         write_plan(builder, device);

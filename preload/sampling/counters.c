@@ -1,6 +1,6 @@
 #include "preload/sampling/counters.h"
 
-#include "preload/cupti/plans.h"
+#include "preload/cupti/profilers.h"
 #include "preload/cupti/tracer.h"
 #include "preload/host/clock.h"
 #include "preload/host/config.h"
@@ -15,6 +15,7 @@
 #define FIRST_RETRY_NS (100 * MILLISECONDS)
 /* Ranks may share a GPU. Each leaves the counters for longer than the others wait between tries. */
 #define RANK_TURN_NS (3 * SECONDS)
+#define SOON_NS (2 * SECONDS)
 #define LONGEST_RETRY_NS (60 * SECONDS)
 
 enum {
@@ -43,7 +44,7 @@ static uint64_t turn_began_ns;
 
 enum reason counters_unavailable(void)
 {
-    if (!lost && tracer_is_attached() && !(cupti.has_counters && driver.whole)) {
+    if (!lost && tracer_is_attached() && !driver.whole) {
         lost = REASON_OLD_CUPTI;
         message_degraded(lost, NULL);
     }
@@ -61,6 +62,14 @@ static bool postpone(enum reason reason)
     retry_at_ns = clock_now_ns() + retry_after_ns;
     retry_after_ns += retry_after_ns < LONGEST_RETRY_NS ? retry_after_ns / 4 : 0;
     return false;
+}
+
+bool counters_are_in_use(uint64_t now_ns)
+{
+    bool retries_soon =
+        postponed && retry_at_ns < now_ns + SOON_NS && now_ns < retry_at_ns + SOON_NS;
+
+    return session.context || (!lost && retries_soon);
 }
 
 bool counters_turn_is_over(uint64_t now_ns)
@@ -100,11 +109,18 @@ static bool fail(CUptiResult result)
     return false;
 }
 
-static CUptiResult find_plan(struct device *device)
+static CUptiResult make_plan(struct device *device)
 {
-    const struct plan *plan = NULL;
-    CUptiResult result = plans_find(device->facts.ordinal, &plan);
+    CUPTI_PARAMETERS(CUpti_Profiler_Initialize_Params, initialize);
+    CUPTI_PARAMETERS(CUpti_Device_GetChipName_Params, chip, .deviceIndex = device->facts.ordinal);
+    struct plan *plan = malloc(sizeof *plan);
+    CUptiResult result = plan ? cupti.ProfilerInitialize(initialize) : CUPTI_ERROR_OUT_OF_MEMORY;
 
+    TRY(cupti.DeviceGetChipName(chip));
+    if (TRY(plan_build(plan, chip->pChipName, config.mode == MODE_DETAIL)) != CUPTI_SUCCESS) {
+        free(plan);
+        return result;
+    }
     table_lock();
     device->plan = plan;
     table_unlock();
@@ -166,7 +182,7 @@ static void close_session(void)
 static CUptiResult open_and_start(struct place place, enum purpose purpose, unsigned pass,
                                   bool uncommon_tensor)
 {
-    CUptiResult result = place.device->plan ? CUPTI_SUCCESS : find_plan(place.device);
+    CUptiResult result = place.device->plan ? CUPTI_SUCCESS : make_plan(place.device);
     const struct plan *plan = place.device->plan;
 
     if (result != CUPTI_SUCCESS)

@@ -40,6 +40,9 @@ bool counters_read(struct device *device, size_t range, uint64_t passes, double 
 
 void counters_release(void);
 
+/* They are held, or are about to be tried again. */
+bool counters_are_in_use(uint64_t now_ns);
+
 /* Whether this rank should release them for the others; afterwards it stays away for a while. */
 bool counters_turn_is_over(uint64_t now_ns);
 void counters_pass_turn(void);

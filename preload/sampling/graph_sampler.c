@@ -1,6 +1,5 @@
 #include "preload/sampling/graph_sampler.h"
 
-#include "preload/cupti/bursts.h"
 #include "preload/host/clock.h"
 #include "preload/sampling/gate.h"
 #include "preload/sampling/idle.h"
@@ -8,6 +7,7 @@
 #include "preload/sampling/survey.h"
 #include "preload/sampling/unroll.h"
 #include "preload/sampling/window.h"
+#include "preload/visit/visit.h"
 
 #define TRIAL_PATIENCE_NS (300 * MILLISECONDS)
 
@@ -123,7 +123,7 @@ static enum graph_action choose(struct graph_sample *sample)
     struct verdict verdict = judge(sample->graph);
 
     if (verdict.untimed)
-        bursts_demand();
+        visit_demand_trace();
     if (verdict.wants_ranking) {
         survey_rank_now(sample->place.context);
         verdict = judge(sample->graph);
@@ -135,10 +135,14 @@ static enum graph_action choose(struct graph_sample *sample)
     enum graph_obstacle obstacle = obstacle_of(sample, verdict);
     enum graph_action action =
         obstacle ? choose_for_whole(sample, obstacle, verdict) : GRAPH_UNROLL;
-    if (action == GRAPH_LAUNCH || !idle_take_context(sample->place.context))
+    if (action == GRAPH_LAUNCH || (action != GRAPH_TRIAL && !visit_demand_counters()) ||
+        !idle_take_context(sample->place.context))
         return GRAPH_LAUNCH;
     if (action == GRAPH_UNROLL)
         return action;
+    /* It runs untraced, after which it would fault if CUPTI left. */
+    if (action == GRAPH_COUNT_WHOLE)
+        visit_park(PARK_WHOLE_GRAPH);
     sample->hold = hold_begin(NULL);
     window_close();
     if (action == GRAPH_TRIAL || window_admit_graph(sample->place))
@@ -158,6 +162,7 @@ void graph_sampler_begin(struct graph_sample *sample)
     if (!attention && gate_pass(sample->thread))
         return;
     gate_lock();
+    visit_step(sample->place.context);
     if (attention && driver.context_push(sample->place.context) == CUDA_SUCCESS) {
         idle_note_context(sample->place.context);
         sample->action = choose(sample);

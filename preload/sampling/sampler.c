@@ -1,6 +1,5 @@
 #include "preload/sampling/sampler.h"
 
-#include "preload/cupti/bursts.h"
 #include "preload/host/clock.h"
 #include "preload/host/process.h"
 #include "preload/sampling/counters.h"
@@ -9,6 +8,8 @@
 #include "preload/sampling/survey.h"
 #include "preload/sampling/window.h"
 #include "preload/table/kernels.h"
+#include "preload/visit/visit.h"
+#include "preload/watch/watch.h"
 
 #define LEAST_TRIAL_NS (100 * MILLISECONDS)
 #define LONGEST_TRIAL_NS (2 * SECONDS)
@@ -76,8 +77,8 @@ static struct decision decide(struct sample *sample)
         candidate.wanted || decision.action == ACTION_RIDE || decision.action == ACTION_BYPASS
             ? BUDGET_RANKED
             : BUDGET_EAGER;
-    if (untimed)
-        bursts_demand();
+    if (untimed && !watch_is_timing())
+        visit_demand_trace();
     return decision;
 }
 
@@ -92,6 +93,10 @@ static void decline(struct row *row, enum reason reason)
 
 static bool prepare(struct sample *sample, struct decision decision)
 {
+    if (decision.action != ACTION_TRIAL && !visit_demand_counters()) {
+        decline(sample->row, counters_unavailable() ? counters_unavailable() : REASON_BUDGET);
+        return false;
+    }
     if (decision.action != ACTION_BYPASS && !idle_take_context(sample->place.context)) {
         decline(sample->row, REASON_NEVER_IDLE);
         return false;
@@ -116,6 +121,7 @@ void sampler_begin(struct sample *sample)
     gate_lock();
     if (sample->row && driver.context_push(sample->place.context) == CUDA_SUCCESS) {
         idle_note_context(sample->place.context);
+        visit_step(sample->place.context);
         check_pointers(sample);
         while ((decision = decide(sample)).action == ACTION_RANK)
             survey_rank_now(sample->place.context);

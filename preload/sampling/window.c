@@ -1,6 +1,5 @@
 #include "preload/sampling/window.h"
 
-#include "preload/cupti/bursts.h"
 #include "preload/cupti/tracer.h"
 #include "preload/host/clock.h"
 #include "preload/host/config.h"
@@ -12,6 +11,7 @@
 #include "preload/sampling/idle.h"
 #include "preload/sampling/ranking.h"
 #include "preload/sampling/samples.h"
+#include "preload/visit/visit.h"
 
 /* Riders may cost what closing and reopening would. */
 #define RIDING_NS (30 * MILLISECONDS)
@@ -22,6 +22,7 @@
 /* Holding the counters slows launches and shuts others out; getting them back costs 0.25 s. */
 #define IDLE_COUNTERS_NS (1 * SECONDS)
 #define UNSTEADY_COUNTERS_NS (5 * SECONDS)
+#define COSTLY_COUNTERS_NS (300 * MILLISECONDS)
 /* Moving the counters to another context costs 0.2 s, so the one that has them keeps them a bit. */
 #define TENURE_NS (300 * MILLISECONDS)
 
@@ -330,10 +331,10 @@ static void keep_times_current(void)
     if (held == was_held || window_is_open())
         return;
     was_held = held;
-    bursts_renew();
+    visit_renew();
 }
 
-void window_tick(uint64_t now_ns)
+void window_tick(uint64_t now_ns, bool is_costly)
 {
     table_lock();
     uint64_t patience_ns = ranking_is_steady(now_ns) ? IDLE_COUNTERS_NS : UNSTEADY_COUNTERS_NS;
@@ -342,6 +343,8 @@ void window_tick(uint64_t now_ns)
     /* Another rank on this GPU may be waiting for its turn. */
     if (process_use.has_ranks)
         patience_ns /= 8;
+    if (is_costly && patience_ns > COSTLY_COUNTERS_NS)
+        patience_ns = COSTLY_COUNTERS_NS;
 
     if (counters_turn_is_over(now_ns)) {
         window_release();

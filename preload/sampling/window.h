@@ -31,7 +31,7 @@ struct device *window_device(void);
 /* Closes the window, gives the counters back, and opens the gate. */
 void window_release(void);
 
-/* Closes a window, and gives back counters, that have not been used for a while. */
-void window_tick(uint64_t now_ns);
+/* Closes a window, and gives back counters, that have not been used for a while: less if costly. */
+void window_tick(uint64_t now_ns, bool is_costly);
 
 #endif

@@ -97,6 +97,23 @@ enum reason {
     REASON_COUNT
 };
 
+/* Why CUPTI stayed attached to the end. The numbers are stored: add only at the end. */
+enum park_cause {
+    PARK_NONE = 0,
+    PARK_TIMING_ALL = 1,
+    PARK_PAUSE = 2,
+    PARK_GUEST = 3,
+    PARK_CONTEXTS = 4,
+    PARK_EAGER_LOADING = 5,
+    PARK_VERSION = 6,
+    PARK_WHOLE_GRAPH = 7,
+    PARK_NEVER_IDLE = 8,
+    PARK_MISSED_LAUNCHES = 9,
+    PARK_FAILURE = 10,
+    PARK_OFTEN_NEEDED = 11,
+    PARK_COUNT
+};
+
 enum run_flag {
     RUN_COMPLETE = 1 << 0, /* Written at exit; without it, a snapshot of a running process. */
     RUN_THINNED = 1 << 1,  /* Only bursts of launches were timed. */
@@ -134,9 +151,10 @@ struct record_run {
     uint64_t tracing_ns;
     uint64_t sampled_launches;
     uint64_t replayed_launches;
-    uint32_t id; /* string that all processes of one job share, and no other; may be empty */
-    uint32_t unused;
-    uint64_t events_ns; /* An estimate of what timing by events has cost. */
+    uint32_t id;     /* string that all processes of one job share, and no other; may be empty */
+    uint16_t visits; /* How often CUPTI was attached; 0 if unknown. */
+    uint16_t parked_for; /* enum park_cause */
+    uint64_t events_ns;  /* An estimate of what timing by events has cost. */
 };
 
 struct record_device {

@@ -23,6 +23,7 @@ struct name {
 };
 
 atomic_uint kernels_generation = 1;
+void (*kernels_before_loading)(void);
 
 static struct handle *handles;
 static struct name *names;
@@ -140,6 +141,8 @@ static void describe_parameters(struct kernel *kernel, CUfunction function)
 
 static bool describe(struct kernel *kernel, const void **owner, CUfunction handle)
 {
+    if (kernels_before_loading && driver.function_name(&kernel->name, handle) != CUDA_SUCCESS)
+        kernels_before_loading();
     CUfunction function = kernels_function(handle);
     CUlibrary library = NULL;
     CUmodule module = NULL;

@@ -11,6 +11,9 @@ enum {
 /* Changes whenever a handle may have come to mean something else. */
 extern atomic_uint kernels_generation;
 
+/* Set once. It is called before a look at a kernel that may make the driver load its code. */
+extern void (*kernels_before_loading)(void);
+
 /* A launch takes a CUfunction or a CUkernel. This gives the former, in the current context. */
 CUfunction kernels_function(CUfunction handle);
 

@@ -216,23 +216,6 @@ struct row *rows_find(struct family *family, const uint64_t *words)
     return row;
 }
 
-struct row *rows_only_one_named(const char *name, const struct device *device,
-                                const struct launch_shape *shape)
-{
-    struct row *row = NULL;
-    unsigned count = 0;
-
-    FOR_EACH_FAMILY(family) {
-        if (family->key.device == device &&
-            memcmp(&family->key.shape, shape, offsetof(struct launch_shape, cluster)) == 0 &&
-            strcmp(family->key.kernel->name, name) == 0) {
-            row = family->rows;
-            count += family->row_count;
-        }
-    }
-    return count == 1 ? row : NULL;
-}
-
 struct row *rows_unseen(struct family_key key)
 {
     struct family *family = find_or_fold(&key);

@@ -18,8 +18,6 @@ struct family *rows_find_family(CUfunction handle, struct place place,
 struct row *rows_find(struct family *family, const uint64_t *words);
 
 /* The rest need the lock held. */
-struct row *rows_only_one_named(const char *name, const struct device *device,
-                                const struct launch_shape *shape);
 struct row *rows_unseen(struct family_key key);
 
 /* range may be NULL. */

@@ -48,6 +48,7 @@ struct row_slot {
 struct thread {
     atomic_bool launching; /* See sampling/gate.h. */
     atomic_uint launch_count;
+    _Atomic(CUstream) last_stream;
     uint64_t id; /* Random, as a thread's address and number may be given out again. */
     uint64_t random;
     _Atomic(struct row *) last_launches[LAST_LAUNCHES];
@@ -85,6 +86,9 @@ static inline void thread_note_launch(struct thread *thread, struct row *row)
 /* The rest need the table lock. This one moves the threads' counts into the rows. */
 void threads_harvest(void);
 bool threads_any_launching(void);
+
+/* A sum that changes when another thread launches on this stream; UINT64_MAX while one does. */
+uint64_t threads_beside(const struct thread *self, CUstream stream);
 
 /* The rows launched last as of the last harvest, oldest first. Returns how many. */
 size_t threads_last_launches(struct row *rows[LAST_LAUNCHES]);

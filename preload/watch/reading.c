@@ -15,6 +15,8 @@ uint64_t reading_duration_ns(struct reading reading, bool is_first)
 {
     double duration_ns = reading.elapsed_ns - excess_ns[reading.kind];
 
+    if (reading.is_shared)
+        return 0;
     if (reading.kind == READING_IDLE) {
         double calls_ns = reading.launch_call_ns + reading.record_calls_ns;
         duration_ns -= reading.launch_call_ns;

@@ -16,6 +16,7 @@ struct reading {
     double elapsed_ns;
     double launch_call_ns; /* These two are the host's time in the driver. */
     double record_calls_ns;
+    bool is_shared; /* Another thread launched on the stream meanwhile. */
 };
 
 /* 0 if the reading says too little. It may be rougher for a row that has no time yet. */

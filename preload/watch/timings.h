@@ -21,6 +21,7 @@ struct timing {
     CUstreamCaptureMode capture_mode; /* The thread's own, while the timing is open. */
     struct reading reading;
     uint64_t began_ns;
+    uint64_t launches_beside;
     CUgraphExec graph; /* The program's, and what ran in its place. */
     CUgraphExec copy;
     struct timing *next;

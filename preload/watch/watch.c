@@ -57,6 +57,7 @@ struct timing *watch_begin(struct thread *thread, const struct row_slot *slot, s
     set_threshold(row, launches);
     is_chosen = is_chosen || watch_draws(thread, PEEK(row->timing_threshold));
     table.run.events_ns += is_chosen ? (uint64_t)TIMING_COST_NS : 0;
+    uint64_t beside = threads_beside(thread, stream);
     table_unlock();
     if (!is_chosen)
         return NULL;
@@ -64,6 +65,7 @@ struct timing *watch_begin(struct thread *thread, const struct row_slot *slot, s
     struct timing *timing = timing_open(place.context, 2);
     if (!timing)
         return NULL;
+    timing->launches_beside = beside;
     timing->marks[0].row = row;
     timing->marks[0].earlier_launches = launches;
     uint64_t recording_ns = clock_now_ns();
@@ -76,7 +78,7 @@ struct timing *watch_begin(struct thread *thread, const struct row_slot *slot, s
     return timing;
 }
 
-void watch_end(struct timing *timing, CUstream stream, bool launched)
+void watch_end(struct timing *timing, const struct thread *thread, CUstream stream, bool launched)
 {
     uint64_t launched_ns = clock_now_ns();
     bool is_queued =
@@ -86,6 +88,11 @@ void watch_end(struct timing *timing, CUstream stream, bool launched)
     timing->reading.record_calls_ns += (double)(clock_now_ns() - launched_ns);
     if (is_queued && driver.event_query(timing->marks[0].event) != CUDA_ERROR_NOT_READY)
         timing->reading.kind = READING_IDLE;
+    /* Another thread's kernel may lie between the two events. */
+    table_lock();
+    uint64_t beside = threads_beside(thread, stream);
+    table_unlock();
+    timing->reading.is_shared = beside == UINT64_MAX || beside != timing->launches_beside;
     timing_close(timing, is_queued);
 }
 

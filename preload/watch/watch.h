@@ -22,7 +22,7 @@ bool watch_is_timing(void);
 /* Around a launch that the draw has chosen. NULL: it is not timed after all. */
 struct timing *watch_begin(struct thread *thread, const struct row_slot *slot, struct place place,
                            CUstream stream);
-void watch_end(struct timing *timing, CUstream stream, bool launched);
+void watch_end(struct timing *timing, const struct thread *thread, CUstream stream, bool launched);
 
 /* Under the table lock: whether the row is owed one of its first timings, and its chance after. */
 bool watch_owes_timing(const struct row *row);

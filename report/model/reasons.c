@@ -52,3 +52,22 @@ const char *reason_of_obstacle(uint32_t obstacle)
         return obstacles[obstacle];
     return "it has a node that roofprobe cannot run by itself";
 }
+
+const char *park_text(uint32_t cause)
+{
+    static const char *const texts[PARK_COUNT] = {
+        [PARK_TIMING_ALL] = "ROOFPROBE_TIMING=all traces every launch",
+        [PARK_PAUSE] = "recording was delayed or paused",
+        [PARK_GUEST] = "the program uses CUPTI too",
+        [PARK_CONTEXTS] = "the program has had more than one context",
+        [PARK_EAGER_LOADING] = "modules are loaded eagerly",
+        [PARK_VERSION] = "this version of it is not known to detach safely",
+        [PARK_WHOLE_GRAPH] = "a graph was measured as a whole",
+        [PARK_NEVER_IDLE] = "the GPU was never idle with all threads outside the driver",
+        [PARK_MISSED_LAUNCHES] = "some launches were not intercepted",
+        [PARK_OFTEN_NEEDED] = "new kernels kept coming",
+        [PARK_FAILURE] = "it would not trace",
+    };
+
+    return cause < PARK_COUNT ? texts[cause] : "of a cause that a later version knows";
+}

@@ -8,4 +8,7 @@
 const char *reason_text(uint32_t reason);
 const char *reason_of_obstacle(uint32_t obstacle);
 
+/* Why CUPTI stayed attached, to follow "because"; NULL for PARK_NONE. */
+const char *park_text(uint32_t cause);
+
 #endif

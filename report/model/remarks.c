@@ -202,6 +202,9 @@ static char *scope(const struct report *report)
                     quantity_count(run->folded_launches).text);
     if (run->flags & RUN_RANGES_FOLDED)
         text_append(&text, "; ", "past their limit, new NVTX ranges were counted as their parent");
+    if (run->parked_for && run->flags & RUN_THINNED)
+        text_append(&text, "; ", "CUPTI stayed attached, which slows launches, because %s",
+                    park_text(run->parked_for));
     if (run->flags & RUN_COLD_CACHE)
         text_append(&text, "; ", "L2 was emptied before each sample");
     if (report->graph_count)

@@ -33,6 +33,7 @@ struct run {
     uint32_t driver_version;
     uint32_t cupti_version;
     uint32_t timing_reason;
+    uint32_t parked_for;      /* enum park_cause, of the first process that has one. */
     uint32_t rank_count;      /* What the launcher announced, or 0. */
     bool is_mixed;            /* The profiles are of different runs, commands or labels. */
     uint64_t started_unix_ns; /* The earliest. */
@@ -44,6 +45,7 @@ struct run {
     double yielded_ns;
 
     /* What the profiler cost. */
+    double visits;
     double setup_ns;
     double sampling_ns;
     double tracing_ns;

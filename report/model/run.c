@@ -55,6 +55,8 @@ static void run_count(struct run *run, const struct record_run *record)
     run->flags = ((run->flags | record->flags) & ~(uint32_t)RUN_COMPLETE) | complete;
     if (run->timing_reason == REASON_NONE)
         run->timing_reason = record->timing_reason;
+    if (run->parked_for == PARK_NONE)
+        run->parked_for = record->parked_for;
     if (record->started_unix_ns < run->started_unix_ns)
         run->started_unix_ns = record->started_unix_ns;
     run->wall_ns += (double)record->wall_ns;
@@ -63,6 +65,8 @@ static void run_count(struct run *run, const struct record_run *record)
     run->dropped_records += (double)record->dropped_records;
     run->folded_launches += (double)record->folded_launches;
     run->yielded_ns += (double)record->yielded_ns;
+    /* A process that has traced has had a visit, so 0 then means that they were not counted. */
+    run->visits += record->visits || !record->traced_launches ? (double)record->visits : NAN;
     run->setup_ns += (double)record->setup_ns;
     run->sampling_ns += (double)record->sampling_ns;
     run->tracing_ns += (double)record->tracing_ns + (double)record->events_ns;

@@ -1,3 +1,4 @@
+#include "report/model/reasons.h"
 #include "report/model/totals.h"
 #include "report/render/json_kernel.h"
 #include "report/render/render.h"
@@ -39,6 +40,8 @@ static void write_run(struct json_writer *writer, const struct report *report)
 static void write_cost(struct json_writer *writer, const struct run *run)
 {
     writer_open(writer, "cost", '{');
+    writer_number(writer, "visits", run->visits);
+    writer_text(writer, "parked_because", park_text(run->parked_for));
     writer_number(writer, "setup_ns", run->setup_ns);
     writer_number(writer, "sampling_ns", run->sampling_ns);
     writer_number(writer, "tracing_ns", run->tracing_ns);

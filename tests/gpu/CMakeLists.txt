@@ -29,6 +29,14 @@ foreach(reference cupti_counter event_timer)
 endforeach()
 target_link_libraries(event_timer PRIVATE CUDA::cuda_driver)
 
+add_recorder_library(restless)
+target_sources(restless PRIVATE restless.c)
+foreach(name gate_open visit_step schedule_has_had_enough schedule_wants_visit schedule_is_spent
+             schedule_allows_leaving budget_left)
+  target_link_options(restless PRIVATE LINKER:--wrap=${name})
+endforeach()
+set_target_properties(restless PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder})
+
 add_library(crash_trace MODULE crash_trace.c)
 set_target_properties(crash_trace PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder})
 

@@ -167,5 +167,5 @@ class Versions(GpuTest):
 
     def test_an_older_cupti_gives_times_and_one_message(self):
         report = self.case("increments", 15, ROOFPROBE_CUPTI=self.setting("OLD_CUPTI"))
-        self.assertEqual(self.row(report, "increment")["timed_launches"], 15)
+        self.assertIn("event_time", self.row(report, "increment")["notes"])
         self.assertEqual(report["result"].stderr.count("; reporting"), 1)

@@ -9,6 +9,7 @@ class Guests(ScenarioTest):
         self.assertIn("40 callbacks", run.stdout)
         self.assertGreater(run.report["run"]["yielded_ns"], 0)
         self.assertIn("another profiler", run.stderr)
+        self.assertIn("uses CUPTI too", run.report["cost"]["parked_because"])
         self.assertEqual(run.truth[VECTOR_ADD].under_counters, 0)
         self.assertEqual(run.row("tensor_bf16")["flop"]["tensor"], 2 * 4096**3)
         self.assertGreater(run.row("tensor_bf16")["timed_launches"], 10)
@@ -57,8 +58,9 @@ class Versions(ScenarioTest):
                 self.assertEqual(run.report["run"]["cupti_version"], version)
                 self.assert_roofline(run.row("increment"), LARGE)
 
-    def test_an_older_one_gives_times(self):
+    def test_an_older_one_is_not_attached(self):
         run = self.profile("brings_cupti", cupti_path("12.4"), warnings=1)
+        self.assertEqual(run.report["cost"]["visits"], 0)
         self.assertIn("12.8 or later", run.warnings[0])
         self.assert_unmeasured(run.row("increment"), "too old")
-        self.assert_timed(run.row("increment"), LARGE)
+        self.assertIn("event_time", run.row("increment")["notes"])

@@ -121,11 +121,6 @@ class Thinning(ScenarioTest):
         self.assertTrue(run.report["run"]["thinned"])
         self.assertLess(row["timed_launches"], row["launches"] / 2)
         self.assertIn("estimated", row["notes"])
-        totals = run.report["totals"]
-        least_cost_ns = 750 * totals["timed_launches"] + 300 * (
-            totals["launches"] - totals["timed_launches"]
-        )
-        self.assertGreater(run.report["cost"]["tracing_ns"], least_cost_ns)
         self.assertAlmostEqual(
             row["time_ns"]["total"] / run.bare.truth[name].total_ns, 1, delta=0.01
         )
@@ -138,7 +133,7 @@ class Thinning(ScenarioTest):
         )
 
     def test_direct_launches(self):
-        run = self.profile("long_run", 200, "direct")
+        run = self.profile("long_run", 600, "direct")
         self.assert_estimated(run, "data_dependent")
         self.assertGreater(run.row("data_dependent")["time_ns"]["standard_error"], 0)
         self.assert_latecomer_measured(run)
@@ -149,9 +144,20 @@ class Thinning(ScenarioTest):
         self.assertAlmostEqual(total_ns / run.truth["data_dependent"].total_ns, 1, delta=0.01)
 
     def test_graphs(self):
-        run = self.profile("long_run", 100, "graph")
+        run = self.profile("long_run", 400, "graph")
         self.assert_estimated(run, "triple")
         self.assert_latecomer_measured(run)
+
+    def test_a_parked_cupti_traces_in_stretches_and_its_cost_is_told(self):
+        for launches, name in (("direct", "data_dependent"), ("graph", "triple")):
+            with self.subTest(launches):
+                run = self.profile("long_run", 200, launches, CUDA_MODULE_LOADING="EAGER")
+                self.assertIn("stayed attached", run.stderr)
+                self.assert_estimated(run, name)
+                self.assert_latecomer_measured(run)
+                totals = run.report["totals"]
+                least_cost_ns = 450 * totals["timed_launches"] + 300 * totals["launches"]
+                self.assertGreater(run.report["cost"]["tracing_ns"], least_cost_ns)
 
     def test_a_setting_times_every_launch(self):
         run = self.profile("long_run", 60, "direct", ROOFPROBE_TIMING="all", ROOFPROBE_MODE="time")

@@ -1,11 +1,11 @@
 set(preload ${PROJECT_SOURCE_DIR}/preload)
 file(GLOB parts CONFIGURE_DEPENDS ${preload}/code/*.c ${preload}/host/*.c ${preload}/table/*.c
   ${preload}/sampling/policy.c ${preload}/sampling/ranking.c ${preload}/sampling/samples.c
-  ${preload}/watch/reading.c ${preload}/watch/share.c)
+  ${preload}/visit/schedule.c ${preload}/watch/reading.c ${preload}/watch/share.c)
 add_library(recorder_sanitized STATIC ${parts} plain_dlsym.c)
 target_link_libraries(recorder_sanitized PUBLIC recorder_headers report_sanitized ${CMAKE_DL_LIBS})
 
-foreach(name policy ranking times splitting scan watch)
+foreach(name policy ranking schedule times splitting scan watch)
   add_unit_test(recorder_${name} test_${name}.c)
   target_link_libraries(test_recorder_${name} PRIVATE recorder_sanitized)
 endforeach()

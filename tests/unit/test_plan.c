@@ -119,7 +119,7 @@ static void check_chip(const char *chip, bool detail)
 {
     struct plan plan;
 
-    assert_int_equal(plan_build(&plan, chip, detail, NULL), CUPTI_SUCCESS);
+    assert_int_equal(plan_build(&plan, chip, detail), CUPTI_SUCCESS);
     if (detail)
         print_plan(&plan);
     check_passes(&plan);
@@ -155,13 +155,13 @@ TEST(an_unknown_chip_has_no_plan)
 {
     struct plan plan;
 
-    assert_int_not_equal(plan_build(&plan, "ZZ999", false, NULL), CUPTI_SUCCESS);
+    assert_int_not_equal(plan_build(&plan, "ZZ999", false), CUPTI_SUCCESS);
 }
 
 static int load_cupti(void **state)
 {
     (void)state;
-    return cupti_load(NULL, 0) && cupti.has_counters ? 0 : -1;
+    return cupti_load(NULL, 0) == REASON_NONE ? 0 : -1;
 }
 
 int main(void)

@@ -9,6 +9,9 @@ static _Atomic(CUpti_CallbackFunc) subscriber;
 static _Atomic(void *) subscriber_data;
 static atomic_bool enabled[CUPTI_CB_DOMAIN_SIZE][CALLBACK_IDS];
 
+static atomic_int threads_inside;
+static _Thread_local bool is_inside;
+
 static void check_correlation(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
     static _Thread_local bool entered_watched;
@@ -20,12 +23,23 @@ static void check_correlation(CUpti_CallbackId id, const CUpti_CallbackData *cal
         gpu_trap("callbacks and activities went off during a call: its correlation id sticks");
 }
 
+static void count_callers(const CUpti_CallbackData *call)
+{
+    bool enters = call->callbackSite == CUPTI_API_ENTER;
+
+    if (enters != is_inside)
+        threads_inside += enters ? 1 : -1;
+    is_inside = enters;
+}
+
 static void call_back(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
 {
     CUpti_CallbackFunc function = subscriber;
 
-    if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
         check_correlation(id, data);
+        count_callers(data);
+    }
     if (function && enabled[domain][id])
         function(subscriber_data, domain, id, data);
 }
@@ -109,6 +123,8 @@ CUptiResult cuptiFinalize(void)
     const struct tool *attached = &tool;
 
     RETURN_IF_TOLD_TO_FAIL();
+    if (threads_inside > is_inside)
+        gpu_trap("cuptiFinalize while another thread is inside the driver");
     unsubscribe();
     activity_reset();
     if (atomic_compare_exchange_strong(&gpu_tool, &attached, NULL))

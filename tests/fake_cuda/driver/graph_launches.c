@@ -6,7 +6,8 @@ struct CUgraphExec_st {
     CUgraph graph;
     uint32_t id;
     bool traced;
-    unsigned traced_after_finalizations;
+    bool ran_untraced;
+    unsigned finalizations; /* Before its last launch. */
 };
 
 struct run {
@@ -62,12 +63,12 @@ static void check_traps(CUgraphExec graph, CUcontext context)
 
     if (context->counting && context->counting != COUNTING_USER_RANGE)
         gpu_trap("a graph launch in a started auto-range session loses its work");
-    if (graph->traced && graph->traced_after_finalizations != gpu_finalizations)
-        gpu_trap("a graph that was traced before cuptiFinalize faults after it");
-    if (tool && tool->traces(OPERATION_KERNEL)) {
-        graph->traced = true;
-        graph->traced_after_finalizations = gpu_finalizations;
-    }
+    if (graph->ran_untraced && graph->finalizations != gpu_finalizations)
+        gpu_trap("a graph that ran untraced after it was traced faults after cuptiFinalize");
+    bool traces = tool && tool->traces(OPERATION_KERNEL);
+    graph->traced = traces || (graph->traced && graph->finalizations == gpu_finalizations);
+    graph->ran_untraced |= graph->traced && !traces;
+    graph->finalizations = gpu_finalizations;
 }
 
 static CUresult launch(CUpti_CallbackId id, CUgraphExec graph, CUstream handle, bool per_thread)

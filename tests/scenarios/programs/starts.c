@@ -36,26 +36,6 @@ SCENARIO(fork_after_context)
     plugin_work();
 }
 
-/* FUNCTION */
-SCENARIO(change_variable_after_context)
-{
-    static char assignment[] = "FAKE_CUDA_SLOW_START=2";
-
-    gpu_open(0);
-    sleep_ms(10);
-    if (strcmp(arguments[0], "setenv") == 0)
-        CHECK(setenv("FAKE_CUDA_SLOW_START", "2", 1));
-    else if (strcmp(arguments[0], "putenv") == 0)
-        CHECK(putenv(assignment));
-    else if (strcmp(arguments[0], "unsetenv") == 0)
-        CHECK(unsetenv("FAKE_CUDA_SLOW_START"));
-    else
-        CHECK(clearenv());
-    const char *value = getenv("FAKE_CUDA_SLOW_START");
-    puts(value ? value : "unset");
-    sleep_ms(100);
-}
-
 /* For as long as a rank keeps the counters after its last launch. */
 SCENARIO(change_variable_after_work)
 {

@@ -1,0 +1,82 @@
+/* Programs that go on for long enough for CUPTI to leave. */
+#include "case.cuh"
+
+#include <chrono>
+#include <thread>
+#include <vector>
+
+static __global__ void tally(unsigned *count)
+{
+    atomicAdd(count, 1);
+}
+
+static cudaGraphExec_t tallies(unsigned *count, cudaStream_t stream, int nodes)
+{
+    cudaKernelNodeParams kernel = {.func = reinterpret_cast<void *>(tally), .gridDim = 1, .blockDim = 1};
+    void *arguments[] = {static_cast<void *>(&count)};
+    cudaGraph_t graph = nullptr;
+    cudaGraphNode_t node = nullptr;
+    cudaGraphExec_t made = nullptr;
+
+    kernel.kernelParams = arguments;
+    CHECK(cudaGraphCreate(&graph, 0));
+    for (int i = 0; i < nodes; i++) {
+        cudaGraphNode_t before = node;
+        CHECK(cudaGraphAddKernelNode(&node, graph, &before, i > 0, &kernel));
+    }
+    CHECK(cudaGraphInstantiate(&made, graph));
+    CHECK(cudaGraphUpload(made, stream));
+    CHECK(cudaGraphDestroy(graph));
+    return made;
+}
+
+/* Each round has a new stream and a new graph, and runs one graph that lasts. */
+static void churn(unsigned *count, int rounds)
+{
+    cudaGraphExec_t lasting = tallies(count, new_stream(), 4);
+
+    for (int round = 0; round < rounds; round++) {
+        cudaStream_t stream = new_stream();
+        cudaGraphExec_t passing = tallies(count, stream, 2);
+        for (int i = 0; i < 10; i++) {
+            for (int j = 0; j < 4; j++)
+                tally<<<1, 1, 0, stream>>>(count);
+            CHECK(cudaGraphLaunch(lasting, stream));
+            CHECK(cudaGraphLaunch(passing, stream));
+        }
+        CHECK(cudaStreamSynchronize(stream));
+        CHECK(cudaGraphExecDestroy(passing));
+        CHECK(cudaStreamDestroy(stream));
+    }
+}
+
+CASE(churning_threads)
+{
+    auto *count = zeroed<unsigned>(1);
+    std::vector<std::thread> threads(8);
+
+    for (auto &thread : threads)
+        thread = std::thread(churn, count, argument);
+    for (auto &thread : threads)
+        thread.join();
+    expect(count, 800U * argument);
+}
+
+static __global__ void latecomer(float *values, int n)
+{
+    for (int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); i < n; i += BLOCKS * THREADS)
+        values[i] += 1;
+}
+
+/* Tiny launches for some seconds, and then a kernel that runs once. */
+CASE(late_kernel)
+{
+    using clock = std::chrono::steady_clock;
+    auto *count = zeroed<unsigned>(1);
+    auto *values = zeroed<float>(MILLION);
+
+    for (auto end = clock::now() + std::chrono::seconds(argument); clock::now() < end;)
+        tally<<<1, 1>>>(count);
+    latecomer<<<BLOCKS, THREADS>>>(values, MILLION);
+    expect(values, 1.0F);
+}

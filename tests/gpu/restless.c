@@ -1,0 +1,120 @@
+/*
+ * Linked into a copy of the recorder, this makes CUPTI come or leave at every RESTLESS_LAUNCHES-th
+ * launch, until there have been RESTLESS_VISITS. Outside time mode, each visit reads counters.
+ */
+#include "preload/host/config.h"
+#include "preload/sampling/budget.h"
+#include "preload/sampling/counters.h"
+#include "preload/sampling/gate.h"
+#include "preload/sampling/window.h"
+#include "preload/table/table.h"
+#include "preload/visit/schedule.h"
+#include "preload/visit/visit.h"
+
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define WRAP(type, name, ...)                                                                      \
+    type real_##name(__VA_ARGS__) __asm__("__real_" #name);                                        \
+    type wrap_##name(__VA_ARGS__) __asm__("__wrap_" #name);                                        \
+    type wrap_##name(__VA_ARGS__)
+
+enum {
+    SETTLED_VISITS = 10 /* By then the program has stopped taking memory. */
+};
+
+static unsigned long wanted;
+static unsigned long interval;
+static unsigned long visits;
+static size_t settled_bytes;
+static size_t last_bytes;
+static uint64_t sampled_before;
+
+__attribute__((constructor)) static void read_settings(void)
+{
+    const char *count = getenv("RESTLESS_VISITS");
+    const char *launches = getenv("RESTLESS_LAUNCHES");
+
+    wanted = count ? strtoul(count, NULL, 10) : 0;
+    interval = launches ? strtoul(launches, NULL, 10) : 1;
+}
+
+__attribute__((destructor)) static void say_visits(void)
+{
+    if (visits > SETTLED_VISITS)
+        fprintf(stderr, "restless: %lu visits, %.0f KiB each\n", visits,
+                ((double)last_bytes - (double)settled_bytes) / 1024 /
+                    (double)(visits - SETTLED_VISITS));
+}
+
+static bool has_counted(void)
+{
+    table_lock();
+    bool counted = table.run.sampled_launches > sampled_before;
+    table_unlock();
+    return counted || config.mode == MODE_TIME;
+}
+
+static void note_departure(void)
+{
+    struct mallinfo2 heap = mallinfo2();
+
+    last_bytes = heap.uordblks + heap.hblkhd;
+    if (++visits == SETTLED_VISITS)
+        settled_bytes = last_bytes;
+    table_lock();
+    sampled_before = table.run.sampled_launches;
+    FOR_EACH_FAMILY(family) {
+        FOR_EACH_ROW(row, family) {
+            row->samples.passes = 0;
+            POKE(row->attention, config.mode != MODE_TIME);
+        }
+    }
+    table_unlock();
+}
+
+WRAP(void, gate_open, void)
+{
+    gate_closed = visits < wanted;
+}
+
+WRAP(void, visit_step, CUcontext context)
+{
+    static unsigned long launches;
+    enum visit_state before = visit_state();
+
+    if (visits < wanted && ++launches % interval == 0 && has_counted()) {
+        if (session.context)
+            window_release();
+        visit_tick(clock_now_ns());
+    }
+    real_visit_step(context);
+    if (before == VISIT_VISITING && visit_state() == VISIT_AWAY)
+        note_departure();
+}
+
+WRAP(bool, schedule_has_had_enough, const struct schedule *schedule)
+{
+    return visits < wanted ? has_counted() : real_schedule_has_had_enough(schedule);
+}
+
+WRAP(bool, schedule_is_spent, const struct schedule *schedule)
+{
+    return visits < wanted || real_schedule_is_spent(schedule);
+}
+
+WRAP(bool, schedule_wants_visit, const struct schedule *schedule)
+{
+    return visits < wanted || real_schedule_wants_visit(schedule);
+}
+
+WRAP(bool, schedule_allows_leaving, const struct schedule *schedule)
+{
+    return visits <= wanted || real_schedule_allows_leaving(schedule);
+}
+
+WRAP(bool, budget_left, enum budget budget)
+{
+    return (visits < wanted && budget == BUDGET_RANKED) || real_budget_left(budget);
+}

@@ -1,0 +1,58 @@
+/* Programs that go on for long enough for CUPTI to leave. */
+#include "tests/scenarios/programs/scenario.h"
+
+#include <pthread.h>
+
+enum {
+    THREADS = 8
+};
+
+static void outlast_visit(struct gpu gpu)
+{
+    CUgraphExec graph = instantiate(capture_line(gpu, 4, SMALL));
+
+    for (int step = 0; step < 400; step++) {
+        launch_many(gpu, "increment", 200, SMALL);
+        launch_graph(graph, 10);
+        sleep_ms(2);
+    }
+}
+
+static void *outlast_on_thread(void *shared)
+{
+    struct gpu gpu = *(struct gpu *)shared;
+
+    CHECK(cuCtxSetCurrent(gpu.context));
+    gpu.data = device_memory(2 * sizeof *gpu.data);
+    for (int step = 0; step < 300; step++) {
+        launch_many(gpu, "increment", 200, SMALL);
+        sleep_ms(2);
+    }
+    return NULL;
+}
+
+SCENARIO(threads_outlast_visit)
+{
+    struct gpu gpu = gpu_open(0);
+    pthread_t threads[THREADS];
+
+    for (int i = 0; i < THREADS; i++)
+        CHECK(pthread_create(&threads[i], NULL, outlast_on_thread, &gpu));
+    for (int i = 0; i < THREADS; i++)
+        CHECK(pthread_join(threads[i], NULL));
+    gpu_finish(gpu);
+}
+
+/* load|context: what it does once CUPTI has left. A kernel that runs once comes last. */
+SCENARIO(after_visit)
+{
+    struct gpu gpu = gpu_open(0);
+
+    outlast_visit(gpu);
+    if (strcmp(arguments[0], "load") == 0)
+        gpu = gpu_use_current();
+    else if (strcmp(arguments[0], "context") == 0)
+        gpu = gpu_open(1);
+    launch_many(gpu, "tensor_bf16", 1, 4096);
+    gpu_finish(gpu);
+}

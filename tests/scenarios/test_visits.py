@@ -1,0 +1,40 @@
+"""CUPTI leaves a program that goes on, and comes back when it is needed."""
+
+from harness import ScenarioTest, cupti_path, scenario
+
+
+class Visits(ScenarioTest):
+    def profile_calls(self, *arguments, **variables):
+        calls = self.folder / "calls"
+        calls.unlink(missing_ok=True)
+        run = self.profile(*arguments, FAKE_CUPTI_CALLS=calls, **variables)
+        return run, calls.read_text().split()
+
+    def test_it_leaves_beside_launching_threads(self):
+        run, calls = self.profile_calls("threads_outlast_visit", ROOFPROBE_MODE="time")
+        self.assertIn("cuptiFinalize", calls)
+        self.assertIsNone(run.report["cost"]["parked_because"])
+        total_ns = run.row("increment")["time_ns"]["total"]
+        self.assertAlmostEqual(total_ns / run.bare.truth["increment"].total_ns, 1, delta=0.01)
+
+    def test_it_comes_back_for_new_code(self):
+        for release in ("12.8", "13.0"):
+            with self.subTest(release):
+                run, calls = self.profile_calls(
+                    "after_visit", "load", ROOFPROBE_CUPTI=cupti_path(release)
+                )
+                self.assertIn("cuptiFinalize", calls)
+                self.assertEqual(run.report["cost"]["visits"], calls.count("cuptiSubscribe"))
+                self.assertEqual(run.row("tensor_bf16")["flop"]["tensor"], 2 * 4096**3)
+
+    def test_it_stays_once_there_is_a_second_context(self):
+        run, calls = self.profile_calls("after_visit", "context")
+        self.assertEqual(calls.count("cuptiFinalize"), calls.count("cuptiSubscribe") - 1)
+        self.assertIn("more than one context", run.report["cost"]["parked_because"])
+
+    def test_it_stays_in_a_delayed_run(self):
+        calls = self.folder / "calls"
+        command = scenario("after_visit", "load")
+        run = self.compare(command, ROOFPROBE_DELAY=0.05, FAKE_CUPTI_CALLS=calls)
+        self.assertNotIn("cuptiFinalize", calls.read_text())
+        self.assertIn("delayed", run.report["cost"]["parked_because"])

@@ -1,0 +1,64 @@
+#include "preload/host/clock.h"
+#include "preload/visit/schedule.h"
+#include "tests/report/check.h"
+
+#define LEAKED_MIB 4
+
+static void visit(struct schedule *schedule)
+{
+    schedule->visits++;
+    schedule_begin_stretch(schedule);
+    while (!schedule_has_had_enough(schedule))
+        schedule_advance(schedule, 0, schedule->work + 100, 1);
+    schedule->rested_ns = 0;
+}
+
+static unsigned visits_in_a_month(void)
+{
+    struct schedule schedule = {0};
+
+    visit(&schedule);
+    for (unsigned second = 0; second < 31 * 24 * 3600; second++) {
+        if (schedule_wants_visit(&schedule))
+            visit(&schedule);
+        schedule_advance(&schedule, SECONDS, schedule.work, 1);
+    }
+    return schedule.visits;
+}
+
+TEST(a_short_run_is_traced_whole)
+{
+    struct schedule schedule = {0};
+
+    schedule_begin_stretch(&schedule);
+    schedule_advance(&schedule, 0, 20000, 1);
+    assert_false(schedule_has_had_enough(&schedule));
+    schedule_advance(&schedule, 0, 20001, 1);
+    assert_true(schedule_has_had_enough(&schedule));
+}
+
+TEST(a_program_that_launches_slowly_is_traced_whole)
+{
+    struct schedule schedule = {0};
+
+    for (unsigned second = 0; second < 3600; second++) {
+        schedule_advance(&schedule, SECONDS, schedule.work + 1000, 1);
+        assert_false(schedule_is_spent(&schedule));
+    }
+}
+
+TEST(a_month_of_visits_leaks_less_than_32_mib)
+{
+    assert_in_range(visits_in_a_month() * LEAKED_MIB, 16, 32);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_short_run_is_traced_whole),
+        cmocka_unit_test(a_program_that_launches_slowly_is_traced_whole),
+        cmocka_unit_test(a_month_of_visits_leaks_less_than_32_mib),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
