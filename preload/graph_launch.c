@@ -66,7 +66,7 @@ CUresult graph_launch(struct call call, CUgraphExec handle, CUstream stream)
         place = thread_find_place(sample.thread, call_stream(call, stream));
     if (place) {
         sample.place = *place;
-        POKE(sample.thread->last_stream, call_stream(call, stream));
+        POKE(sample.thread->launched_on, call_stream(call, stream));
         result = launch_known(call, &sample, stream);
         recorder_depth--;
         return result;

@@ -61,7 +61,7 @@ void launch_begin(struct launch *launch, CUfunction handle, const struct launch_
         sample->stream = stream;
         sample->arguments = arguments;
     }
-    POKE(sample->thread->last_stream, stream);
+    POKE(sample->thread->launched_on, stream);
     pass_gate(launch);
     if (slot && watch_draws(sample->thread, PEEK(slot->row->timing_threshold)) &&
         sample->action == ACTION_LAUNCH)

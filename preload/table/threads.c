@@ -68,12 +68,12 @@ bool threads_any_launching(void)
     return false;
 }
 
-uint64_t threads_beside(const struct thread *self, CUstream stream)
+uint64_t threads_beside(const struct thread *asker, CUstream stream)
 {
     uint64_t launches = 0;
 
     for (const struct thread *thread = threads; thread; thread = thread->next) {
-        if (thread == self || stream == CU_STREAM_PER_THREAD || thread->last_stream != stream)
+        if (thread == asker || stream == CU_STREAM_PER_THREAD || thread->launched_on != stream)
             continue;
         if (thread->launching)
             return UINT64_MAX;

@@ -48,7 +48,7 @@ struct row_slot {
 struct thread {
     atomic_bool launching; /* See sampling/gate.h. */
     atomic_uint launch_count;
-    _Atomic(CUstream) last_stream;
+    _Atomic(CUstream) launched_on;
     uint64_t id; /* Random, as a thread's address and number may be given out again. */
     uint64_t random;
     _Atomic(struct row *) last_launches[LAST_LAUNCHES];
@@ -88,7 +88,7 @@ void threads_harvest(void);
 bool threads_any_launching(void);
 
 /* A sum that changes when another thread launches on this stream; UINT64_MAX while one does. */
-uint64_t threads_beside(const struct thread *self, CUstream stream);
+uint64_t threads_beside(const struct thread *asker, CUstream stream);
 
 /* The rows launched last as of the last harvest, oldest first. Returns how many. */
 size_t threads_last_launches(struct row *rows[LAST_LAUNCHES]);
