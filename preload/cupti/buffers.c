@@ -29,7 +29,7 @@ void buffers_take_back(void)
 
 bool buffers_running_out(void)
 {
-    return taken[BUFFER_COUNT / 2];
+    return taken[3 * BUFFER_COUNT / 4];
 }
 
 void buffers_set_guest(CUpti_BuffersCallbackRequestFunc requested,

@@ -4,6 +4,7 @@
 
 #define ALLOWANCE_NS (20000 * TRACED_LAUNCH_COST_NS)
 #define MOST_SPENT_NS (3 * ALLOWANCE_NS)
+#define LONGEST_VISIT_NS (50 * ALLOWANCE_NS)
 #define MEAN_STRETCH 1500
 /* The part of the overhead budget that goes to tracing. */
 #define BUDGET_SHARE 0.4
@@ -46,6 +47,12 @@ void schedule_begin_last_stretch(struct schedule *schedule)
     schedule->stretch_end = schedule->work + LAST_STRETCH_FACTOR * schedule->stretch;
 }
 
+void schedule_forgive(struct schedule *schedule)
+{
+    if (schedule->spent_ns > 2 * ALLOWANCE_NS)
+        schedule->spent_ns = 2 * ALLOWANCE_NS;
+}
+
 bool schedule_is_spent(const struct schedule *schedule)
 {
     return schedule->spent_ns > ALLOWANCE_NS;
@@ -76,5 +83,5 @@ bool schedule_allows_stretch(const struct schedule *schedule)
 
 bool schedule_allows_leaving(const struct schedule *schedule)
 {
-    return schedule->visits < MOST_VISITS;
+    return schedule->visits < MOST_VISITS && schedule->spent_ns < LONGEST_VISIT_NS;
 }

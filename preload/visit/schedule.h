@@ -33,6 +33,9 @@ void schedule_begin_stretch(struct schedule *schedule);
 /* A longer one, since it stands for all the time until the next visit. */
 void schedule_begin_last_stretch(struct schedule *schedule);
 
+/* The debt of a long visit would keep a parked CUPTI from tracing for minutes. */
+void schedule_forgive(struct schedule *schedule);
+
 bool schedule_is_spent(const struct schedule *schedule);
 bool schedule_has_had_enough(const struct schedule *schedule);
 
@@ -43,7 +46,7 @@ bool schedule_wants_visit(const struct schedule *schedule);
 /* For a kernel that has not been measured, which may not come again soon. */
 bool schedule_allows_stretch(const struct schedule *schedule);
 
-/* False once CUPTI has been needed so often that it had better stay. */
+/* False once CUPTI has been needed so often, or for so long, that it had better stay. */
 bool schedule_allows_leaving(const struct schedule *schedule);
 
 #endif

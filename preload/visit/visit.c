@@ -153,8 +153,6 @@ static void attach(void)
         visit.schedule.visits++;
         visit.is_in_last_stretch = false;
         periods_settle();
-        if (!schedule_allows_leaving(&visit.schedule))
-            visit_park(PARK_OFTEN_NEEDED);
         enter(VISIT_VISITING);
         start_tracing();
         recorder_drain_before_libraries();
@@ -196,24 +194,27 @@ static bool has_missed_launches(void)
 /* A thread that waits for the GPU leaves the driver once the launches have stopped. */
 static bool hold_everything(CUcontext context)
 {
-    if (!idle_take_context(context) || !calls_hold(HOLD_PATIENCE_NS))
-        return false;
-    if (idle_wait(context, CODE_PATIENCE_NS))
+    /* Work that outlasts two waits may never end, and more waits would only stall the program. */
+    for (int wait = 0; !idle_take_context(context); wait++) {
+        if (wait == 1) {
+            visit_park(PARK_NEVER_IDLE);
+            return false;
+        }
+    }
+    if (calls_hold(HOLD_PATIENCE_NS) && idle_wait(context, CODE_PATIENCE_NS))
         return true;
     calls_release();
+    visit.retry_at_ns = clock_now_ns() + RETRY_NS;
+    if (++visit.failed_attempts >= ATTEMPTS_TO_LEAVE)
+        visit_park(PARK_NEVER_IDLE);
     return false;
 }
 
 static void leave(CUcontext context)
 {
-    if (!may_change() || visit.expects_code || counters_are_in_use(clock_now_ns()))
+    if (!may_change() || visit.expects_code || counters_are_in_use(clock_now_ns()) ||
+        !hold_everything(context))
         return;
-    if (!hold_everything(context)) {
-        visit.retry_at_ns = clock_now_ns() + RETRY_NS;
-        if (++visit.failed_attempts == ATTEMPTS_TO_LEAVE)
-            visit_park(PARK_NEVER_IDLE);
-        return;
-    }
     uint64_t began_ns = clock_now_ns();
     tracer_flush(true);
     if (has_missed_launches()) {
@@ -323,6 +324,8 @@ void visit_tick(uint64_t now_ns)
         message_degraded(REASON_CUPTI_FAILED, "it would not trace");
     if (visit.state == VISIT_GONE)
         message_degraded(visit.failure, NULL);
+    if (visit.state == VISIT_VISITING && !schedule_allows_leaving(&visit.schedule))
+        visit_park(PARK_OFTEN_NEEDED);
     if (visit.state == VISIT_PARKED)
         tick_parked();
     if (!may_change() || now_ns < visit.retry_at_ns)
@@ -383,8 +386,10 @@ void visit_renew(void)
 void visit_park(enum park_cause cause)
 {
     visit.park_cause = visit.park_cause ? visit.park_cause : cause;
-    if (visit.state == VISIT_VISITING)
-        enter(VISIT_PARKED);
+    if (visit.state != VISIT_VISITING)
+        return;
+    schedule_forgive(&visit.schedule);
+    enter(VISIT_PARKED);
 }
 
 void visit_stay(enum park_cause cause)

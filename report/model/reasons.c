@@ -65,7 +65,7 @@ const char *park_text(uint32_t cause)
         [PARK_WHOLE_GRAPH] = "a graph was measured as a whole",
         [PARK_NEVER_IDLE] = "the GPU was never idle with all threads outside the driver",
         [PARK_MISSED_LAUNCHES] = "some launches were not intercepted",
-        [PARK_OFTEN_NEEDED] = "new kernels kept coming",
+        [PARK_OFTEN_NEEDED] = "new code or kernels kept coming",
         [PARK_FAILURE] = "it would not trace",
     };
 

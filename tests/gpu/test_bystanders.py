@@ -23,7 +23,9 @@ class Bystanders(GpuTest):
         self.assertEqual(flop - {None}, {16 * MILLION})
 
     def test_bursts_of_tracing(self):
-        self.assertTrue(self.profile_rank(0, ROOFPROBE_MODE="time")["run"]["thinned"])
+        """A delay parks CUPTI, which then traces in bursts."""
+        report = self.profile_rank(0, ROOFPROBE_MODE="time", ROOFPROBE_DELAY=0.001)
+        self.assertTrue(report["run"]["thinned"])
 
     def test_counters_taken_and_given_back(self):
         self.assert_measured(self.profile_rank(0))

@@ -38,3 +38,13 @@ class Visits(ScenarioTest):
         run = self.compare(command, ROOFPROBE_DELAY=0.05, FAKE_CUPTI_CALLS=calls)
         self.assertNotIn("cuptiFinalize", calls.read_text())
         self.assertIn("delayed", run.report["cost"]["parked_because"])
+
+    def test_a_visit_that_is_never_over_parks(self):
+        run = self.profile("loads_without_end", ROOFPROBE_MODE="time")
+        self.assertIn("kept coming", run.report["cost"]["parked_because"])
+        self.assertTrue(run.report["run"]["thinned"])
+
+    def test_what_is_not_a_kernel_is_estimated_for_the_time_away(self):
+        run = self.profile("sets_between_launches", 12000)
+        self.assertLess(run.report["run"]["traced_launches"], 12000 * 50 / 3)
+        self.assertAlmostEqual(run.report["activity"]["memsets"] / 12000, 1, delta=0.03)

@@ -56,3 +56,28 @@ SCENARIO(after_visit)
     launch_many(gpu, "tensor_bf16", 1, 4096);
     gpu_finish(gpu);
 }
+
+SCENARIO(loads_without_end)
+{
+    struct gpu gpu = gpu_open(0);
+
+    for (int step = 0; step < 1400; step++) {
+        CUmodule module;
+        CHECK(cuModuleLoadData(&module, cubin()));
+        launch_many(gpu, "increment", 1000, SMALL);
+    }
+    gpu_finish(gpu);
+}
+
+/* STEPS: each sets memory once in 50 launches. */
+SCENARIO(sets_between_launches)
+{
+    struct gpu gpu = gpu_open(0);
+
+    for (int step = 0; step < number(arguments[0]); step++) {
+        CHECK(cuMemsetD32Async((CUdeviceptr)gpu.data, 0, 1, NULL));
+        launch_many(gpu, "increment", 50, SMALL);
+        sleep_ms(step % 8 == 0);
+    }
+    gpu_finish(gpu);
+}
