@@ -44,6 +44,8 @@ static CUresult launch_known(struct call call, struct graph_sample *sample, CUst
         process_use.may_be_blocked = true;
     if (!PEEK(process_use.traced_graph))
         process_use.traced_graph = true;
+    if (PEEK(graph->was_updated_untraced))
+        graph->was_updated_untraced = false;
     launching.graph = sample->action == GRAPH_COUNT_WHOLE ? NULL : graph;
     CUresult result = launch_or_copy(call, sample, stream);
     launching.graph = NULL;

@@ -31,7 +31,7 @@ static const CUpti_ActivityKind transfer_kinds[] = {
 static CUpti_SubscriberHandle subscriber;
 static atomic_bool attached;
 static atomic_bool tracing;
-static bool kernels_paused;
+static atomic_bool kernels_paused;
 static uint64_t clock_offset_ns;
 
 static bool is_module_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id)
@@ -197,6 +197,11 @@ void tracer_pause_kernels(bool paused)
         (paused ? cupti.ActivityDisable
                 : cupti.ActivityEnable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
     kernels_paused = paused;
+}
+
+bool tracer_skips_kernels(void)
+{
+    return kernels_paused;
 }
 
 void tracer_flush(bool forced)

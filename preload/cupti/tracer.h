@@ -26,6 +26,7 @@ void tracer_stop(void);
  * and the record of a replayed launch never finishes.
  */
 void tracer_pause_kernels(bool paused);
+bool tracer_skips_kernels(void);
 
 /* Forced: also buffers with unfinished work in them, whose times are lost. */
 void tracer_flush(bool forced);

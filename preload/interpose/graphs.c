@@ -1,6 +1,7 @@
 /* Capturing, making, changing and launching graphs. */
 #include "preload/table/graphs.h"
 
+#include "preload/cupti/tracer.h"
 #include "preload/graph_launch.h"
 #include "preload/host/process.h"
 #include "preload/interpose/watch.h"
@@ -113,12 +114,20 @@ WATCH(cuGraphRetainUserObject, 11030,
       (CUgraph graph, CUuserObject object, unsigned count, unsigned flags),
       (, graph, object, count, flags), process_use.graph_objects = true, NOTHING)
 
+static void updating(CUgraphExec handle)
+{
+    struct graph *graph = tracer_skips_kernels() ? graphs_find(handle) : NULL;
+
+    if (graph && graph->launches)
+        graph->was_updated_untraced = true;
+}
+
 WATCH(cuGraphExecUpdate, 10020,
       (CUgraphExec graph, CUgraph source, CUgraphNode *culprit, CUgraphExecUpdateResult *outcome),
-      (, graph, source, culprit, outcome), NOTHING, graphs_updated(graph, source))
+      (, graph, source, culprit, outcome), updating(graph), graphs_updated(graph, source))
 WATCH(cuGraphExecUpdate_v2, 12000,
       (CUgraphExec graph, CUgraph source, CUgraphExecUpdateResultInfo *outcome),
-      (, graph, source, outcome), NOTHING, graphs_updated(graph, source))
+      (, graph, source, outcome), updating(graph), graphs_updated(graph, source))
 
 /* The later forms of a kernel node's parameters begin with the earlier ones. */
 static void set_kernel(CUgraphExec graph, CUgraphNode node, const void *parameters, size_t bytes)
@@ -143,21 +152,23 @@ static void set_any(CUgraphExec graph, CUgraphNode node, const CUgraphNodeParams
 
 WATCH(cuGraphExecKernelNodeSetParams, 10010,
       (CUgraphExec graph, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS_v1 *kernel),
-      (, graph, node, kernel), NOTHING, set_kernel(graph, node, kernel, sizeof *kernel))
+      (, graph, node, kernel), updating(graph), set_kernel(graph, node, kernel, sizeof *kernel))
 WATCH(cuGraphExecKernelNodeSetParams_v2, 12000,
       (CUgraphExec graph, CUgraphNode node, const CUDA_KERNEL_NODE_PARAMS *kernel),
-      (, graph, node, kernel), NOTHING, graphs_set_kernel(graph, node, kernel))
+      (, graph, node, kernel), updating(graph), graphs_set_kernel(graph, node, kernel))
 WATCH(cuGraphExecMemcpyNodeSetParams, 10020,
       (CUgraphExec graph, CUgraphNode node, const CUDA_MEMCPY3D *copy, CUcontext context),
-      (, graph, node, copy, context), NOTHING, graphs_set_transfer(graph, node, copy, sizeof *copy))
+      (, graph, node, copy, context), updating(graph),
+      graphs_set_transfer(graph, node, copy, sizeof *copy))
 WATCH(cuGraphExecMemsetNodeSetParams, 10020,
       (CUgraphExec graph, CUgraphNode node, const CUDA_MEMSET_NODE_PARAMS *set, CUcontext context),
-      (, graph, node, set, context), NOTHING, graphs_set_transfer(graph, node, set, sizeof *set))
+      (, graph, node, set, context), updating(graph),
+      graphs_set_transfer(graph, node, set, sizeof *set))
 WATCH(cuGraphExecChildGraphNodeSetParams, 11010,
-      (CUgraphExec graph, CUgraphNode node, CUgraph child), (, graph, node, child), NOTHING,
+      (CUgraphExec graph, CUgraphNode node, CUgraph child), (, graph, node, child), updating(graph),
       graphs_set_child(graph, node, child))
 WATCH(cuGraphExecNodeSetParams, 12020,
-      (CUgraphExec graph, CUgraphNode node, CUgraphNodeParams *any), (, graph, node, any), NOTHING,
-      set_any(graph, node, any))
+      (CUgraphExec graph, CUgraphNode node, CUgraphNodeParams *any), (, graph, node, any),
+      updating(graph), set_any(graph, node, any))
 WATCH(cuGraphNodeSetEnabled, 11060, (CUgraphExec graph, CUgraphNode node, unsigned enabled),
-      (, graph, node, enabled), NOTHING, graphs_set_enabled(graph, node, enabled))
+      (, graph, node, enabled), updating(graph), graphs_set_enabled(graph, node, enabled))

@@ -142,7 +142,7 @@ static enum graph_action choose(struct graph_sample *sample)
         return action;
     /* It runs untraced, after which it would fault if CUPTI left. */
     if (action == GRAPH_COUNT_WHOLE)
-        visit_park(PARK_WHOLE_GRAPH);
+        visit_park(PARK_UNTRACED_GRAPH);
     sample->hold = hold_begin(NULL);
     window_close();
     if (action == GRAPH_TRIAL || window_admit_graph(sample->place))

@@ -106,7 +106,7 @@ enum park_cause {
     PARK_CONTEXTS = 4,
     PARK_EAGER_LOADING = 5,
     PARK_VERSION = 6,
-    PARK_WHOLE_GRAPH = 7,
+    PARK_UNTRACED_GRAPH = 7,
     PARK_NEVER_IDLE = 8,
     PARK_MISSED_LAUNCHES = 9,
     PARK_FAILURE = 10,
@@ -116,7 +116,7 @@ enum park_cause {
 
 enum run_flag {
     RUN_COMPLETE = 1 << 0, /* Written at exit; without it, a snapshot of a running process. */
-    RUN_THINNED = 1 << 1,  /* Only bursts of launches were timed. */
+    RUN_THINNED = 1 << 1,  /* Only a part of the launches was traced. */
     RUN_NARROWED = 1 << 2, /* A delay or cudaProfilerStart left a part of the run out. */
     RUN_YIELDED = 1 << 3,  /* Another profiler had CUPTI for yielded_ns; counting went on. */
     RUN_GPU_FAULT = 1 << 4,

@@ -59,6 +59,14 @@ void graphs_settle(void)
         graph_settle(graph);
 }
 
+bool graphs_any_updated_untraced(void)
+{
+    for (const struct graph *graph = graphs; graph; graph = graph->hh.next)
+        if (graph->was_updated_untraced)
+            return true;
+    return false;
+}
+
 void graphs_restart(void)
 {
     graphs_settle();

@@ -23,7 +23,8 @@ struct graph {
     struct graph_nodes nodes;
     bool device_launched;
     bool may_wait;
-    bool pairing_is_guessed; /* An update has paired several sinks. */
+    bool pairing_is_guessed;          /* An update has paired several sinks. */
+    atomic_bool was_updated_untraced; /* During a sample, and not launched since. */
     _Atomic uint64_t launches;
     uint64_t settled_launches;         /* Those that the rows have been told of. */
     _Atomic(struct range *) range;     /* The one that the others were launched in. */
@@ -61,6 +62,7 @@ void graph_count(struct graph *graph, struct range *range);
 void graph_settle(struct graph *graph);
 void graphs_settle(void);
 void graphs_restart(void);
+bool graphs_any_updated_untraced(void);
 
 /* Nothing says which graph a conditional body ran in, unless only one graph has such a node. */
 unsigned graphs_conditional_count(void);

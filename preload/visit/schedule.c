@@ -9,15 +9,13 @@
 /* The part of the overhead budget that goes to tracing. */
 #define BUDGET_SHARE 0.4
 
-/*
- * CUPTI leaks in each visit: 0.1 to 0.3 MiB in a small program, up to 4 MiB under PyTorch. So a
- * visit that nothing asks for comes only once the run is this many times as old as at the last.
- */
-#define AGEING 8.0
+/* CUPTI leaks up to 265 KiB in a visit, so those that nothing asks for get rarer as a run ages. */
+#define AGEING 1.25
+#define HEAD_START_NS (20.0 * SECONDS)
 
 enum {
-    MOST_UNASKED_VISITS = 16,
-    MOST_VISITS = 24,
+    MOST_UNASKED_VISITS = 80,
+    MOST_VISITS = 112,
     LAST_STRETCH_FACTOR = 4,
 };
 
@@ -73,7 +71,7 @@ bool schedule_wants_visit(const struct schedule *schedule)
     double age_then_ns = schedule->run_ns - schedule->rested_ns;
 
     return schedule_wants_stretch(schedule) && schedule->visits < MOST_UNASKED_VISITS &&
-           schedule->run_ns >= AGEING * (age_then_ns + SECONDS);
+           schedule->run_ns >= AGEING * (age_then_ns + HEAD_START_NS);
 }
 
 bool schedule_allows_stretch(const struct schedule *schedule)

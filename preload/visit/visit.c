@@ -13,6 +13,7 @@
 #include "preload/sampling/idle.h"
 #include "preload/sampling/window.h"
 #include "preload/shared/cupti_search.h"
+#include "preload/table/graphs.h"
 #include "preload/visit/periods.h"
 #include "preload/visit/schedule.h"
 
@@ -182,13 +183,18 @@ static void come(uint64_t patience_ns)
     calls_release();
 }
 
-/* Work that the host did not launch through the recorder comes by a way that cannot be held. */
-static bool has_missed_launches(void)
+/*
+ * Launches that were missed come by a way that cannot be held, and a traced graph that has been
+ * updated untraced faults once CUPTI has left.
+ */
+static enum park_cause obstacle_to_leaving(void)
 {
     table_lock();
-    bool missed = table.run.missed_launches > 0;
+    enum park_cause cause = table.run.missed_launches       ? PARK_MISSED_LAUNCHES
+                            : graphs_any_updated_untraced() ? PARK_UNTRACED_GRAPH
+                                                            : PARK_NONE;
     table_unlock();
-    return missed;
+    return cause;
 }
 
 /* A thread that waits for the GPU leaves the driver once the launches have stopped. */
@@ -217,8 +223,9 @@ static void leave(CUcontext context)
         return;
     uint64_t began_ns = clock_now_ns();
     tracer_flush(true);
-    if (has_missed_launches()) {
-        visit_park(PARK_MISSED_LAUNCHES);
+    enum park_cause obstacle = obstacle_to_leaving();
+    if (obstacle) {
+        visit_park(obstacle);
     } else {
         note_stop();
         note_thinned();

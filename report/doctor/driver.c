@@ -185,7 +185,7 @@ void check_cupti(struct checkup *checkup)
     const char *path = answer_of(&child, &version, 1);
     char *failure = child_failure(&child);
     if (!path)
-        checkup_add(checkup, "CUPTI", HEALTH_BROKEN, REMEDY_CUPTI, "%s: %s.%s",
+        checkup_add(checkup, "CUPTI", HEALTH_NO_COUNTERS, REMEDY_CUPTI, "%s: %s.%s",
                     chosen_cupti() ? "ROOFPROBE_CUPTI cannot be used" : "Not found", failure,
                     chosen_cupti()
                         ? ""

@@ -45,7 +45,8 @@ void check_variables(struct checkup *checkup)
     const char *mode = getenv("ROOFPROBE_MODE");
     char *set = NULL;
 
-    checkup->is_time_mode = mode && strcasecmp(mode, "time") == 0;
+    checkup->is_time_mode =
+        mode && (strcasecmp(mode, "time") == 0 || strcasecmp(mode, "light") == 0);
     if (mode && strcasecmp(mode, "off") == 0)
         text_append(&set, ", ", "ROOFPROBE_MODE=%s", mode);
     for (size_t i = 0; i < COUNT_OF(narrowing); i++) {
@@ -86,8 +87,10 @@ static void judge(struct checkup *checkup, const struct report *report)
     if (!kernel)
         checkup_add(checkup, TOPIC, HEALTH_BROKEN, BY_HAND,
                     "The profile of a vector add has no kernel.");
-    else if (report->run.timing_reason != REASON_NONE)
+    else if (report->run.timing_reason != REASON_NONE && isnan(kernel->times.median_ns))
         add_missing(checkup, HEALTH_BROKEN, "times", report->run.timing_reason, NULL);
+    else if (report->run.timing_reason != REASON_NONE)
+        add_missing(checkup, HEALTH_NO_COUNTERS, "trace", report->run.timing_reason, NULL);
     else if (isnan(kernel->times.median_ns))
         add_missing(checkup, HEALTH_BROKEN, "times", REASON_CUPTI_FAILED, "CUPTI traced nothing");
     else if (!checkup->is_time_mode &&

@@ -62,7 +62,7 @@ const char *park_text(uint32_t cause)
         [PARK_CONTEXTS] = "the program has had more than one context",
         [PARK_EAGER_LOADING] = "modules are loaded eagerly",
         [PARK_VERSION] = "this version of it is not known to detach safely",
-        [PARK_WHOLE_GRAPH] = "a graph was measured as a whole",
+        [PARK_UNTRACED_GRAPH] = "a graph was run or updated under counters",
         [PARK_NEVER_IDLE] = "the GPU was never idle with all threads outside the driver",
         [PARK_MISSED_LAUNCHES] = "some launches were not intercepted",
         [PARK_OFTEN_NEEDED] = "new code or kernels kept coming",

@@ -46,7 +46,8 @@ static char *incomplete(const struct report *report)
         if (process->is_complete || ++count > NAMED_PROCESSES)
             continue;
         char *name = remarks_process_name(process);
-        text_append(&text, " ", "The profile of %s is incomplete: it is still running, or died.",
+        text_append(&text, " ",
+                    "The profile of %s is incomplete: it is still running, or did not end cleanly.",
                     name);
         add_last_kernels(&text, process);
         free(name);

@@ -48,4 +48,4 @@ install(DIRECTORY ${folder} DESTINATION share/roofprobe USE_SOURCE_PERMISSIONS
   COMPONENT gpu-tests PATTERN __pycache__ EXCLUDE)
 
 add_test(NAME gpu COMMAND ${folder}/run)
-set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1800 RUN_SERIAL ON)
+set_tests_properties(gpu PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 3600 RUN_SERIAL ON)

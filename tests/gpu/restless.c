@@ -20,14 +20,10 @@
     type wrap_##name(__VA_ARGS__) __asm__("__wrap_" #name);                                        \
     type wrap_##name(__VA_ARGS__)
 
-enum {
-    SETTLED_VISITS = 10 /* By then the program has stopped taking memory. */
-};
-
 static unsigned long wanted;
 static unsigned long interval;
 static unsigned long visits;
-static size_t settled_bytes;
+static size_t settled_bytes; /* Halfway, when the program has stopped taking memory. */
 static size_t last_bytes;
 static uint64_t sampled_before;
 
@@ -42,10 +38,11 @@ __attribute__((constructor)) static void read_settings(void)
 
 __attribute__((destructor)) static void say_visits(void)
 {
-    if (visits > SETTLED_VISITS)
+    unsigned long measured = visits - wanted / 2;
+
+    if (visits > wanted / 2)
         fprintf(stderr, "restless: %lu visits, %.0f KiB each\n", visits,
-                ((double)last_bytes - (double)settled_bytes) / 1024 /
-                    (double)(visits - SETTLED_VISITS));
+                ((double)last_bytes - (double)settled_bytes) / 1024 / (double)measured);
 }
 
 static bool has_counted(void)
@@ -61,7 +58,7 @@ static void note_departure(void)
     struct mallinfo2 heap = mallinfo2();
 
     last_bytes = heap.uordblks + heap.hblkhd;
-    if (++visits == SETTLED_VISITS)
+    if (++visits == wanted / 2)
         settled_bytes = last_bytes;
     table_lock();
     sampled_before = table.run.sampled_launches;

@@ -18,10 +18,10 @@ def python(script, *arguments):
 
 # The command less its length; the launches between two changes; its length for one visit.
 JOBS = {
-    "threads": ([CASES, "churning_threads"], 40, 0.25),
+    "threads": ([CASES, "churning_threads"], 40, 0.7),
     "training": (python("train_gpt2.py"), 10, 0.05),
     "decoding": (python("torch_jobs.py", "graph_decoding"), 2, 0.12),
-    "jax": (python("jax_jobs.py", "training"), 1, 1.8),
+    "jax": (python("jax_jobs.py", "training"), 1, 2.5),
 }
 
 

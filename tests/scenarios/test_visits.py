@@ -48,3 +48,8 @@ class Visits(ScenarioTest):
         run = self.profile("sets_between_launches", 12000)
         self.assertLess(run.report["run"]["traced_launches"], 12000 * 50 / 3)
         self.assertAlmostEqual(run.report["activity"]["memsets"] / 12000, 1, delta=0.03)
+
+    def test_it_stays_for_a_graph_that_was_updated_under_counters(self):
+        run, calls = self.profile_calls("update_under_counters", ROOFPROBE_REPLAY_BUDGET=0)
+        self.assertNotIn("cuptiFinalize", calls)
+        self.assertIn("updated under counters", run.report["cost"]["parked_because"])

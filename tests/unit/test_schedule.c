@@ -2,7 +2,7 @@
 #include "preload/visit/schedule.h"
 #include "tests/report/check.h"
 
-#define LEAKED_MIB 4
+#define LEAKED_KIB 265
 
 static void visit(struct schedule *schedule)
 {
@@ -49,7 +49,12 @@ TEST(a_program_that_launches_slowly_is_traced_whole)
 
 TEST(a_month_of_visits_leaks_less_than_32_mib)
 {
-    assert_in_range(visits_in_a_month() * LEAKED_MIB, 16, 32);
+    struct schedule schedule = {0};
+
+    assert_in_range(visits_in_a_month(), 40, 60);
+    while (schedule_allows_leaving(&schedule))
+        schedule.visits++;
+    assert_in_range(schedule.visits * LEAKED_KIB, 16 << 10, 32 << 10);
 }
 
 int main(void)

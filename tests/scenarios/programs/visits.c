@@ -64,6 +64,7 @@ SCENARIO(loads_without_end)
     for (int step = 0; step < 1400; step++) {
         CUmodule module;
         CHECK(cuModuleLoadData(&module, cubin()));
+        CHECK(cuModuleUnload(module));
         launch_many(gpu, "increment", 1000, SMALL);
     }
     gpu_finish(gpu);
@@ -79,5 +80,23 @@ SCENARIO(sets_between_launches)
         launch_many(gpu, "increment", 50, SMALL);
         sleep_ms(step % 8 == 0);
     }
+    gpu_finish(gpu);
+}
+
+/* The update comes between two samples of a kernel, and the graph runs again only at the end. */
+SCENARIO(update_under_counters)
+{
+    struct gpu gpu = gpu_open(0);
+    CUgraph source = capture_line(gpu, 1, SMALL);
+    CUgraphExec graph = instantiate(source);
+    CUgraphExecUpdateResultInfo outcome;
+
+    launch_graph(graph, 40);
+    for (int i = 0; i < 40; i++) {
+        launch_many(gpu, "increment", 1, LARGE);
+        CHECK(cuGraphExecUpdate(graph, source, &outcome));
+    }
+    outlast_visit(gpu);
+    launch_graph(graph, 1);
     gpu_finish(gpu);
 }
