@@ -74,10 +74,7 @@ void calls_wait(void)
 {
     int saved_errno = errno;
 
-    calls_step_out();
-    bool has_lock = !process_on_helper_thread() && gate_try_lock(LONGEST_HOLD_NS);
-    calls_step_in();
-    if (has_lock)
+    if (!process_on_helper_thread() && gate_try_lock(LONGEST_HOLD_NS))
         gate_unlock();
     errno = saved_errno;
 }

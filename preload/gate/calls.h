@@ -43,8 +43,7 @@ static inline void calls_leave(struct caller *self)
         atomic_store_explicit(&self->is_inside, false, memory_order_release);
 }
 
-/* Around a wait for the gate's lock in an interposer, during which a thread is not in the driver.
- */
+/* Around a wait for the gate's lock, during which a thread is not in the driver. */
 void calls_step_out(void);
 void calls_step_in(void);
 

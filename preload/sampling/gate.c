@@ -17,7 +17,10 @@ void gate_lock(void)
 
 bool gate_try_lock(uint64_t patience_ns)
 {
-    return clock_lock_within(&lock, patience_ns);
+    calls_step_out();
+    bool has_lock = clock_lock_within(&lock, patience_ns);
+    calls_step_in();
+    return has_lock;
 }
 
 void gate_unlock(void)

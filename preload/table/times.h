@@ -1,6 +1,6 @@
 /*
- * A row's durations in constant memory. A period is a burst of traced launches or a few readings of
- * events, and the untimed launches among and after them, which are estimated from those.
+ * A row's durations in constant memory. A period is a stretch of traced launches or a few readings
+ * of events, and the untimed launches among and after them, which are estimated from those.
  */
 #ifndef ROOFPROBE_TIMES_H
 #define ROOFPROBE_TIMES_H
