@@ -135,8 +135,8 @@ static enum graph_action choose(struct graph_sample *sample)
     enum graph_obstacle obstacle = obstacle_of(sample, verdict);
     enum graph_action action =
         obstacle ? choose_for_whole(sample, obstacle, verdict) : GRAPH_UNROLL;
-    if (action == GRAPH_LAUNCH || (action != GRAPH_TRIAL && !visit_demand_counters()) ||
-        !idle_take_context(sample->place.context))
+    if (action == GRAPH_LAUNCH ||
+        !(action == GRAPH_TRIAL ? idle_take_context : visit_take_context)(sample->place.context))
         return GRAPH_LAUNCH;
     if (action == GRAPH_UNROLL)
         return action;

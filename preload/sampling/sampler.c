@@ -93,12 +93,11 @@ static void decline(struct row *row, enum reason reason)
 
 static bool prepare(struct sample *sample, struct decision decision)
 {
-    if (decision.action != ACTION_TRIAL && !visit_demand_counters()) {
-        decline(sample->row, counters_unavailable() ? counters_unavailable() : REASON_BUDGET);
-        return false;
-    }
-    if (decision.action != ACTION_BYPASS && !idle_take_context(sample->place.context)) {
-        decline(sample->row, REASON_NEVER_IDLE);
+    bool (*take_context)(CUcontext) =
+        decision.action == ACTION_TRIAL ? idle_take_context : visit_take_context;
+
+    if (decision.action != ACTION_BYPASS && !take_context(sample->place.context)) {
+        decline(sample->row, counters_unavailable() ? counters_unavailable() : REASON_NEVER_IDLE);
         return false;
     }
     if (decision.action == ACTION_TRIAL)

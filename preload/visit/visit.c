@@ -374,8 +374,12 @@ void visit_demand_trace(void)
         start_tracing();
 }
 
-bool visit_demand_counters(void)
+bool visit_take_context(CUcontext context)
 {
+    if (visit.state == VISIT_AWAY && clock_now_ns() < visit.retry_at_ns)
+        return false;
+    if (!idle_take_context(context))
+        return false;
     come(HOLD_PATIENCE_NS);
     return tracer_is_attached();
 }
@@ -402,7 +406,7 @@ void visit_park(enum park_cause cause)
 void visit_stay(enum park_cause cause)
 {
     visit_park(cause);
-    if (visit.state != VISIT_AWAY)
+    if (visit.state != VISIT_AWAY || visit.suspensions & SUSPENDED_BY_EXIT)
         return;
     bool held = calls_hold(HOLD_PATIENCE_NS);
     attach();
@@ -432,6 +436,10 @@ void visit_restart(void)
     visit.schedule.spent_ns = 0;
     visit.is_in_last_stretch = false;
     periods_restart();
+    come(CODE_PATIENCE_NS);
+    /* What follows must be traced, as nothing before it is kept to stand for it. */
+    if (visit.state == VISIT_AWAY && visit.contexts)
+        visit_stay(PARK_PAUSE);
 }
 
 void visit_yield(void)

@@ -53,8 +53,8 @@ bool visit_is_overdue(void);
 /* On a thread of the program, for a kernel that has no traced time yet. */
 void visit_demand_trace(void);
 
-/* Likewise for a sample. False if CUPTI cannot be had now. */
-bool visit_demand_counters(void);
+/* Likewise for a sample: idle_take_context(), after which CUPTI comes. False if either fails. */
+bool visit_take_context(CUcontext context);
 
 /* For when the times so far no longer stand for the launches to come. */
 void visit_renew(void);

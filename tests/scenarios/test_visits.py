@@ -53,3 +53,11 @@ class Visits(ScenarioTest):
         run, calls = self.profile_calls("update_under_counters", ROOFPROBE_REPLAY_BUDGET=0)
         self.assertNotIn("cuptiFinalize", calls)
         self.assertIn("updated under counters", run.report["cost"]["parked_because"])
+
+    def test_it_comes_back_for_cuda_profiler_start(self):
+        run = self.compare(scenario("after_visit", "start"), ROOFPROBE_MODE="time")
+        self.assertEqual(run.launches, {"tensor_bf16": 1})
+        self.assertFalse(run.report["run"]["thinned"])
+        self.assertEqual(
+            run.row("tensor_bf16")["time_ns"]["total"], run.truth["tensor_bf16"].total_ns
+        )

@@ -1,6 +1,7 @@
 /* Programs that go on for long enough for CUPTI to leave. */
 #include "tests/scenarios/programs/scenario.h"
 
+#include <cudaProfiler.h>
 #include <pthread.h>
 
 enum {
@@ -43,7 +44,7 @@ SCENARIO(threads_outlast_visit)
     gpu_finish(gpu);
 }
 
-/* load|context: what it does once CUPTI has left. A kernel that runs once comes last. */
+/* load|context|start: what it does once CUPTI has left. A kernel that runs once comes last. */
 SCENARIO(after_visit)
 {
     struct gpu gpu = gpu_open(0);
@@ -53,6 +54,8 @@ SCENARIO(after_visit)
         gpu = gpu_use_current();
     else if (strcmp(arguments[0], "context") == 0)
         gpu = gpu_open(1);
+    else
+        CHECK(cuProfilerStart());
     launch_many(gpu, "tensor_bf16", 1, 4096);
     gpu_finish(gpu);
 }
