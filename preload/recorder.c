@@ -9,9 +9,9 @@
 #include "preload/output/output.h"
 #include "preload/sampling/gate.h"
 #include "preload/sampling/sampler.h"
-#include "preload/watch/watch.h"
 #include "preload/table/kernels.h"
 #include "preload/visit/visit.h"
+#include "preload/watch/watch.h"
 #include "preload/worker.h"
 
 #include <errno.h>

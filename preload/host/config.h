@@ -22,7 +22,7 @@ struct config {
     bool time_all;
     bool start_by_api;
     bool launches_block; /* CUDA_LAUNCH_BLOCKING */
-    bool loads_eagerly; /* The driver loads code while it makes a context. */
+    bool loads_eagerly;  /* The driver loads code while it makes a context. */
     double delay_seconds;
     double overhead_percent;
     double replay_budget_seconds; /* Negative: the policy chooses. */

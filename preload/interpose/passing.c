@@ -10,8 +10,7 @@
 #define TEXT(number) #number
 #define NUMBER(macro) TEXT(macro)
 
-/* An entry puts its number where the eighth floating-point argument goes, which none of them has.
- */
+/* An entry passes its number as an eighth floating-point argument, which no driver function has. */
 #if defined(__x86_64__)
 #define ENTRY_BODY "endbr64\n mov $.Lnumber, %eax\n movq %rax, %xmm7\n jmp passing_call\n"
 #else
@@ -51,8 +50,11 @@ __attribute__((used)) CUresult passing_call(PARAMETERS)
 
     memcpy(&number, &f7, sizeof number);
     void *function = functions[number];
-    if (!function &&
-        !(functions[number] = function = route_find_next(symbols[number - POINTER_ENTRIES])))
+    if (!function) {
+        function = route_find_next(symbols[number - POINTER_ENTRIES]);
+        functions[number] = function;
+    }
+    if (!function)
         return CUDA_ERROR_NOT_INITIALIZED;
     struct caller *self = calls_enter();
     CUresult result = ((CUresult(*)(PARAMETERS))function)(EIGHT(, a), EIGHT(, b), EIGHT(, f));

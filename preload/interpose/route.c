@@ -47,8 +47,11 @@ void *route_find_next(const char *symbol)
 
 void *route_next(struct route *route, const void *caller)
 {
-    return route->version ? route->next = route_find_next(route->symbol)
-                          : next_in_cupti(route, caller);
+    if (!route->version)
+        return next_in_cupti(route, caller);
+    void *next = route_find_next(route->symbol);
+    route->next = next;
+    return next;
 }
 
 void *route_offer(const char *symbol, void *function)

@@ -1,6 +1,5 @@
 #include "preload/output/writer.h"
 
-#include "preload/visit/periods.h"
 #include "preload/cupti/plan.h"
 #include "preload/cupti/tracer.h"
 #include "preload/host/clock.h"
@@ -10,6 +9,7 @@
 #include "preload/output/calibration.h"
 #include "preload/output/write_rows.h"
 #include "preload/shared/run_id.h"
+#include "preload/visit/periods.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -12,7 +12,8 @@ static __global__ void tally(unsigned *count)
 
 static cudaGraphExec_t tallies(unsigned *count, cudaStream_t stream, int nodes)
 {
-    cudaKernelNodeParams kernel = {.func = reinterpret_cast<void *>(tally), .gridDim = 1, .blockDim = 1};
+    cudaKernelNodeParams kernel = {
+        .func = reinterpret_cast<void *>(tally), .gridDim = 1, .blockDim = 1};
     void *arguments[] = {static_cast<void *>(&count)};
     cudaGraph_t graph = nullptr;
     cudaGraphNode_t node = nullptr;
@@ -64,7 +65,8 @@ CASE(churning_threads)
 
 static __global__ void latecomer(float *values, int n)
 {
-    for (int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); i < n; i += BLOCKS * THREADS)
+    for (int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); i < n;
+         i += BLOCKS * THREADS)
         values[i] += 1;
 }
 

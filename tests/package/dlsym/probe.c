@@ -39,7 +39,11 @@ static void probe_driver(const char *path)
     void *driver = dlopen(path, RTLD_NOW);
     expect(driver != NULL, "the driver loads");
     expect(lies_in(dlsym(driver, "cuLaunchKernel"), "libroofprobe"), "launches are intercepted");
-    expect(lies_in(dlsym(driver, "cuDeviceGetName"), "libcuda"), "the rest is the driver's");
+
+    int (*get_version)(int *) = (int (*)(int *))dlsym(driver, "cuDriverGetVersion");
+    int version = 0;
+    expect(lies_in((void *)get_version, "libroofprobe"), "other calls are wrapped");
+    expect(get_version(&version) == 0 && version > 12000, "and reach the driver");
 }
 
 int main(int argc, char **argv)
