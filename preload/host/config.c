@@ -57,11 +57,7 @@ static bool parse_nothing(const char *value, const struct variable *variable)
 
 static bool parse_mode(const char *value, const struct variable *variable)
 {
-    static const char *const names[] = {[MODE_ROOFLINE] = "roofline",
-                                        [MODE_TIME] = "time",
-                                        [MODE_DETAIL] = "detail",
-                                        [MODE_OFF] = "off",
-                                        [MODE_LIGHT] = "light"};
+    static const char *const names[] = {PROFILE_MODE_NAMES};
 
     for (enum profile_mode mode = 0; mode < COUNT_OF(names); mode++) {
         if (strcasecmp(value, names[mode]) == 0) {

@@ -36,9 +36,12 @@ void process_note_start(void)
         *library_path = '\0';
 }
 
-const char *process_start_folder(void)
+bool process_absolute_path(char *absolute, size_t size, const char *path)
 {
-    return start_folder;
+    const char *start = *path == '/' ? "" : start_folder;
+    bool at_root = !*start || strcmp(start, "/") == 0;
+
+    return snprintf(absolute, size, "%s%s%s", start, at_root ? "" : "/", path) < (int)size;
 }
 
 const char *process_library_path(void)

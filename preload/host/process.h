@@ -27,8 +27,10 @@ extern struct process_use process_use;
 
 /* Notes what the program may change later: its stderr, its working folder, the library's path. */
 void process_note_start(void);
-const char *process_start_folder(void);
 const char *process_library_path(void);
+
+/* A relative path counts from the folder at the start. False if the result does not fit. */
+bool process_absolute_path(char *absolute, size_t size, const char *path);
 
 /* As at the first call, since the worker must not read variables while the program sets some. */
 struct launcher_rank process_rank(void);

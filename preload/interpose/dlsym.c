@@ -66,13 +66,12 @@ UNINSTRUMENTED static dlsym_function *next_dlsym(void)
     return function;
 }
 
-static bool is_own_export(const void *function)
+bool dladdr_same_library(const void *a, const void *b)
 {
-    Dl_info found;
-    Dl_info own;
+    Dl_info left;
+    Dl_info right;
 
-    return dladdr(function, &found) && dladdr((void *)is_own_export, &own) &&
-           found.dli_fbase == own.dli_fbase;
+    return dladdr(a, &left) && dladdr(b, &right) && left.dli_fbase == right.dli_fbase;
 }
 
 static void *dlsym_routed(void *handle, const char *symbol)
@@ -83,7 +82,8 @@ static void *dlsym_routed(void *handle, const char *symbol)
         return route_offer(symbol, next_dlsym()(handle, symbol));
     /* A program that probes for CUDA must not take the recorder's exports for the real thing. */
     void *found = next_dlsym()(handle, symbol);
-    if (!is_own_export(found) || (route ? route_next(route, NULL) : route_find_next(symbol)))
+    if (!dladdr_same_library(found, (void *)dlsym_routed) ||
+        (route ? route_next(route, NULL) : route_find_next(symbol)))
         return found;
     void *volatile nothing = loader_dlsym()(RTLD_NEXT, symbol); /* Sets dlerror(). */
     return nothing;

@@ -3,25 +3,16 @@
 #include "preload/cupti/guest.h"
 #include "preload/cupti/tracer.h"
 #include "preload/host/process.h"
+#include "preload/interpose/dlsym.h"
 #include "preload/recorder.h"
 #include "preload/sampling/gate.h"
 #include "preload/visit/visit.h"
-
-#include <dlfcn.h>
 
 #define INTERPOSE_CUPTI(symbol, body, parameters, arguments)                                       \
     INTERPOSE_AS(CUptiResult, CUPTI_ERROR_NOT_INITIALIZED, symbol, #symbol, 0, false, body,        \
                  parameters, arguments)
 
 #define REAL(symbol) ((__typeof__(symbol) *)call.function)
-
-static bool same_library(const void *a, const void *b)
-{
-    Dl_info left;
-    Dl_info right;
-
-    return dladdr(a, &left) && dladdr(b, &right) && left.dli_fbase == right.dli_fbase;
-}
 
 /* Whether the call goes to the CUPTI that the recorder is subscribed to. */
 static bool is_guest(struct call call)
@@ -32,7 +23,7 @@ static bool is_guest(struct call call)
         return false;
     if (recorder_state == RECORDER_OFF || visit_state() == VISIT_GONE)
         return false;
-    bool is_ours = same_library(call.function, (void *)cupti.Subscribe);
+    bool is_ours = dladdr_same_library(call.function, (void *)cupti.Subscribe);
     recorder_depth++;
     if (!is_ours) {
         guest_takes_over();

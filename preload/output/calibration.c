@@ -24,11 +24,12 @@ static struct calibration {
 static void *read_file(void *argument)
 {
     struct calibration *calibration = argument;
-    const char *start = config.calibration[0] == '/' ? "" : process_start_folder();
+    char folder[PATH_MAX - sizeof calibration->name - sizeof ".json"];
     char path[PATH_MAX];
 
-    snprintf(path, sizeof path, "%s%s%s/%s.json", start, *start ? "/" : "", config.calibration,
-             calibration->name);
+    if (!process_absolute_path(folder, sizeof folder, config.calibration))
+        return NULL;
+    snprintf(path, sizeof path, "%s/%s.json", folder, calibration->name);
     int file = descriptors_open(path, O_RDONLY | O_NONBLOCK);
     if (file < 0)
         return NULL;

@@ -33,12 +33,9 @@ static struct {
 
 static bool make_folder(void)
 {
-    const char *start = config.output[0] == '/' ? "" : process_start_folder();
     char *folder = store.folder;
-    bool at_root = !*start || strcmp(start, "/") == 0;
 
-    if (snprintf(folder, sizeof store.folder, "%s%s%s", start, at_root ? "" : "/", config.output) >=
-        (int)sizeof store.folder) {
+    if (!process_absolute_path(folder, sizeof store.folder, config.output)) {
         errno = ENAMETOOLONG;
         return false;
     }

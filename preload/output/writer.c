@@ -104,13 +104,15 @@ static void write_device(struct profile_builder *builder, const struct device *d
     uint64_t *const sums[SUM_COUNT] = {&record.overlap_ns,  &record.copies,  &record.copy_ns,
                                        &record.copy_bytes,  &record.memsets, &record.memset_ns,
                                        &record.memset_bytes};
+    double scaled[SUM_COUNT];
 
     record.name = profile_builder_string(builder, device->name);
     record.chip = profile_builder_string(builder, device->plan ? device->plan->chip : NULL);
     record.calibration = profile_builder_string(builder, calibration_of(record.ordinal));
     record.span_ns = span_ns(device);
+    periods_scale_up(&device->timeline, scaled);
     for (enum device_sum sum = 0; sum < SUM_COUNT; sum++)
-        *sums[sum] = (uint64_t)(periods_scaled(&device->timeline, sum) + 0.5);
+        *sums[sum] = (uint64_t)(scaled[sum] + 0.5);
     profile_builder_add(builder, RECORD_DEVICE, &record, sizeof record);
     if (device->plan)
         write_plan(builder, device);

@@ -67,6 +67,12 @@ enum profile_mode {
     MODE_LIGHT = 4,
 };
 
+/* By enum profile_mode. */
+#define PROFILE_MODE_NAMES "roofline", "time", "detail", "off", "light"
+
+/* How far a time from CUDA events can be from the traced one. */
+#define PROFILE_EVENT_ERROR_NS 3000.0
+
 /* Why counters or times are missing. The numbers are stored: add only at the end. */
 enum reason {
     REASON_NONE = 0,

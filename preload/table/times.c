@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* How far events can be from the trace, and the duration from which that hardly matters. */
-#define EVENT_ERROR_NS 3000.0
+/* The duration from which the error of events hardly matters. */
 #define EVENTS_SUFFICE_NS 50000.0
 #define PERIOD_READINGS 6
 
@@ -94,7 +93,7 @@ static double indistinguishable_ns(const struct times *times, double duration_ns
 
     for (size_t i = 0; duration_ns < EVENTS_SUFFICE_NS && i < kept(times); i++) {
         if (!times->is_by_events[i] &&
-            times_alike(times->reservoir[i], duration_ns, 0, EVENT_ERROR_NS)) {
+            times_alike(times->reservoir[i], duration_ns, 0, PROFILE_EVENT_ERROR_NS)) {
             sum_ns += times->reservoir[i];
             count++;
         }
@@ -107,9 +106,9 @@ void times_add(struct times *times, uint64_t duration_ns)
     /* The trace says the same as the events before it, and more exactly, so it replaces them. */
     if (times->timed == times->timed_by_events && times->timed &&
         (double)duration_ns < EVENTS_SUFFICE_NS &&
-        times_alike(times->typical_ns, (double)duration_ns, 0, EVENT_ERROR_NS) &&
+        times_alike(times->typical_ns, (double)duration_ns, 0, PROFILE_EVENT_ERROR_NS) &&
         times_alike((double)(times->timed_ns) / (double)times->timed, times->typical_ns, 0,
-                    EVENT_ERROR_NS))
+                    PROFILE_EVENT_ERROR_NS))
         *times = (struct times){0};
     add(times, duration_ns, false);
 }

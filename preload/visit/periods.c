@@ -4,6 +4,8 @@
 #include "preload/cupti/tracer.h"
 #include "preload/visit/schedule.h"
 
+#include <string.h>
+
 #define UNTRACED_LAUNCH_COST_NS 900.0
 #define UNTRACED_NODE_COST_NS 300.0
 
@@ -71,11 +73,11 @@ void periods_settle(void)
     table_lock();
     table_collect_counts();
     for (size_t i = 0; thinning.has_begun && i < PROFILE_MAX_DEVICES; i++) {
-        struct timeline *timeline = table.devices[i] ? &table.devices[i]->timeline : NULL;
-        for (enum device_sum sum = 0; timeline && sum < SUM_COUNT; sum++) {
-            timeline->whole[sum] = periods_scaled(timeline, sum);
-            timeline->bursts[sum] = 0;
-        }
+        if (!table.devices[i])
+            continue;
+        struct timeline *timeline = &table.devices[i]->timeline;
+        periods_scale_up(timeline, timeline->whole);
+        memset(timeline->bursts, 0, sizeof timeline->bursts);
     }
     thinning = (struct thinning){0};
     tags_note_bursts(false);
@@ -91,7 +93,7 @@ void periods_restart(void)
     table_unlock();
 }
 
-double periods_scaled(const struct timeline *timeline, enum device_sum sum)
+void periods_scale_up(const struct timeline *timeline, double sums[SUM_COUNT])
 {
     double scale = thinning.traced_ns > 0 ? thinning.elapsed_ns / thinning.traced_ns : 1;
 
@@ -99,7 +101,8 @@ double periods_scaled(const struct timeline *timeline, enum device_sum sum)
     if (thinning.left_at > thinning.began_at)
         scale = (double)(all_launches() - thinning.began_at) /
                 (double)(thinning.left_at - thinning.began_at);
-    return timeline->whole[sum] + timeline->bursts[sum] * scale;
+    for (enum device_sum sum = 0; sum < SUM_COUNT; sum++)
+        sums[sum] = timeline->whole[sum] + timeline->bursts[sum] * scale;
 }
 
 uint64_t periods_untraced_cost_ns(void)

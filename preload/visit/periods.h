@@ -20,8 +20,8 @@ void periods_settle(void);
 void periods_restart(void);
 
 /* The rest need it. */
-/* One of a device's sums over the whole run. */
-double periods_scaled(const struct timeline *timeline, enum device_sum sum);
+/* A device's sums over the whole run. */
+void periods_scale_up(const struct timeline *timeline, double sums[SUM_COUNT]);
 
 /* An estimate of what the launches between the stretches have paid for a parked CUPTI. */
 uint64_t periods_untraced_cost_ns(void);

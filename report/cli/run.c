@@ -57,7 +57,7 @@ typedef int value_check(const char *option, const char *value);
 
 static int check_mode(const char *option, const char *value)
 {
-    static const char *const modes[] = {"roofline", "time", "light", "detail", "off"};
+    static const char *const modes[] = {PROFILE_MODE_NAMES};
 
     for (size_t i = 0; i < COUNT_OF(modes); i++)
         if (strcmp(value, modes[i]) == 0)

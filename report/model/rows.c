@@ -11,7 +11,6 @@
 #define ALIKE_FRACTION 0.10
 #define ALIKE_NS 1000.0
 #define SAMPLE_OVERHEAD_NS 3000.0
-#define EVENT_ERROR_NS 3000.0
 #define SAME_WORK_FRACTION 0.02
 
 enum {
@@ -93,7 +92,7 @@ static double distance_ns(const struct kernel *kernel, const struct kernel *row)
     double apart_ns = fabs(kernel_ns - row_ns);
     double allowed_ns = fmax(ALIKE_FRACTION * kernel_ns, ALIKE_NS);
     if (kernel->times.event_launches + row->times.event_launches > 0)
-        allowed_ns = fmax(allowed_ns, EVENT_ERROR_NS);
+        allowed_ns = fmax(allowed_ns, PROFILE_EVENT_ERROR_NS);
     if (kernel->times.timed_launches == 0 || row->times.timed_launches == 0)
         allowed_ns += SAMPLE_OVERHEAD_NS;
     return apart_ns <= allowed_ns || lies_within(row, kernel) ? apart_ns : INFINITY;

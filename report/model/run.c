@@ -26,7 +26,7 @@ static bool differs(const char *known, const struct profile *profile, uint32_t n
 
 static struct run run_begin(const struct profile *profile)
 {
-    static const char *const modes[] = {"roofline", "time", "detail", "off", "light"};
+    static const char *const modes[] = {PROFILE_MODE_NAMES};
     const struct record_run *record = &profile->run;
 
     return (struct run){
