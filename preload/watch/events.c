@@ -31,12 +31,18 @@ uint32_t watch_threshold(uint64_t launches, double duration_ns, double cost_ns)
     return share_threshold(config.time_all ? 1 : share_to_time(facts));
 }
 
-static uint32_t set_threshold(struct watch *watch, const struct row_facts *row)
+double watch_expected_ns(const struct watch *watch, const struct row_facts *row)
 {
     double shortest_ns = watch->rows[row->row->number].shortest_ns;
-    double duration_ns = row->timed_launches ? row->typical_ns
-                         : shortest_ns > 0   ? shortest_ns
-                                             : ASSUMED_DURATION_NS;
+
+    if (row->timed_launches)
+        return row->typical_ns;
+    return shortest_ns > 0 ? shortest_ns : ASSUMED_DURATION_NS;
+}
+
+static uint32_t set_threshold(struct watch *watch, const struct row_facts *row)
+{
+    double duration_ns = watch_expected_ns(watch, row);
     uint32_t threshold = watch_threshold(
         row->launches, duration_ns > LAUNCH_NS ? duration_ns : LAUNCH_NS, EVENTS_COST_NS);
 
@@ -135,6 +141,8 @@ static void read_timing(struct watch *watch, const struct timing *timing)
         else
             add_time(watch, mark, reading);
     }
+    if (timing->graph)
+        graphs_note_reading(watch, timing->graph);
 }
 
 void watch_collect(struct watch *watch)

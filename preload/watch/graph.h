@@ -111,6 +111,9 @@ struct graph *graphs_find(struct watch *watch, CUgraphExec handle);
 bool graphs_any_updated_untraced(struct watch *watch);
 void graphs_restart(struct watch *watch);
 
+/* Its next launch works out anew how often it can be timed. */
+void graphs_note_reading(struct watch *watch, CUgraphExec handle);
+
 /* Its list in the table, which is made if need be. NULL if memory is out. */
 struct graph_rows *graph_rows(struct graph *graph);
 

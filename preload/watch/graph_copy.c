@@ -59,7 +59,7 @@ static bool is_chosen(struct watch *watch, struct thread *thread, struct graph *
     FOR_EACH_NODE(node, graph->nodes) {
         if (node_row(node)) {
             const struct row_facts row = table_row_facts(node->row, NULL);
-            duration_ns += row.typical_ns;
+            duration_ns += watch_expected_ns(watch, &row);
             is_owed |= watch_owes_timing(watch, &row, false);
         }
     }

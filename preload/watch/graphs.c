@@ -19,6 +19,16 @@ bool graphs_any_updated_untraced(struct watch *watch)
     return false;
 }
 
+void graphs_note_reading(struct watch *watch, CUgraphExec handle)
+{
+    LOCKED(watch->graphs.lock);
+    struct graph *graph;
+
+    HASH_FIND_PTR(watch->graphs.by_handle, &handle, graph);
+    if (graph)
+        graph->timing_threshold = 0;
+}
+
 void graphs_restart(struct watch *watch)
 {
     LOCKED(watch->graphs.lock);

@@ -253,6 +253,7 @@ void watch_end(struct watch *watch, struct timing *timing, CUstream stream, bool
 
 /* Whether the row is owed one of its first timings; if it begins now, that is noted. */
 bool watch_owes_timing(struct watch *watch, const struct row_facts *row, bool begins);
+double watch_expected_ns(const struct watch *watch, const struct row_facts *row);
 uint32_t watch_threshold(uint64_t launches, double duration_ns, double cost_ns);
 
 /* For every launch of a graph. True if a timed copy has been launched in its place. */

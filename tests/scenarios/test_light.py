@@ -46,6 +46,10 @@ class Light(ScenarioTest):
             self.assertLess(run.row(name)["timed_launches"], 400)
             self.assert_total(run, name, 0.01)
 
+    def test_a_graph_that_is_launched_ahead_of_its_first_readings_is_timed_again(self):
+        run = self.profile("graph_line", 1, 3000, **LIGHT)
+        self.assertGreater(run.row("increment")["timed_launches"], 3)
+
     def test_a_graph_whose_copy_fails_runs_as_it_is(self):
         run = self.profile("graph_line", 20, 10, **LIGHT)
         self.assertIsNone(run.row("increment")["time_ns"]["total"])
