@@ -341,6 +341,7 @@ struct record_row {
     uint32_t call;     /* 1 + the RECORD_CALL that launched it; 0 for none. */
     uint32_t sm_count; /* Of its green context; 0 for the whole GPU. */
     uint64_t first_ns; /* When it was first launched, on the clock of the spans; 0 if unknown. */
+    double folded_threads; /* With ROW_FOLDED, of all its launches together; 0 if unknown. */
 };
 
 /* Why a graph was not run node by node. */

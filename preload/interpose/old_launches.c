@@ -26,7 +26,7 @@ static CUresult launch_on_devices(struct call call, CUDA_LAUNCH_PARAMS *list, un
             delay_end(&launch.delay, NULL, 0);
         if (!slot)
             continue;
-        table_count(slot->row, thread_range, false, 0);
+        table_count(slot->row, thread_range, slot->threads, false, 0);
         slot->row->reason = REASON_COMMUNICATION;
     }
     launch_end(&launch, &result);

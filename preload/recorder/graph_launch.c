@@ -4,7 +4,7 @@
 static CUresult run_kernel(const struct graph_node *node, struct place place, CUstream stream)
 {
     struct node_launch kernel;
-    struct launch launch = {0};
+    struct launch launch = {.threads = shape_threads(&node->shape)};
     CUresult result;
 
     graph_node_launch(node, &kernel);

@@ -79,6 +79,8 @@ static void pass_gate(struct launch *launch)
     sample->action = ACTION_LAUNCH;
     if (gate.stops_launches ||
         (row && !launch->repeated && (PEEK(row->needs_decision) || must_spare_timers(row)))) {
+        if (launch->slot)
+            launch->threads = launch->slot->threads;
         launch->slot = NULL;
         sample->graph = NULL;
         sample->row = launch->repeated ? NULL : row;
@@ -215,7 +217,7 @@ bool launch_end(struct launch *launch, CUresult *result)
         if (launch->slot)
             POKE(launch->slot->launches, PEEK(launch->slot->launches) + 1);
         else
-            table_count(sample->row, thread_range, launch->in_graph,
+            table_count(sample->row, thread_range, launch->threads, launch->in_graph,
                         launch->in_graph && sample->action != ACTION_LAUNCH ? ROW_UNROLLED : 0);
     }
     recorder_depth--;

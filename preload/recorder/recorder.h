@@ -103,6 +103,7 @@ struct launch {
     struct sample sample;
     struct thread *thread; /* NULL if the launch is not recorded. */
     struct row_slot *slot; /* NULL if it is counted in the row itself. */
+    uint64_t threads;      /* Only then. */
     struct timing *timing; /* NULL unless events time it. */
     struct delay delay;
     const struct launch_shape *captured; /* NULL unless it goes into a graph. */

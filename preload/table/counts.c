@@ -5,7 +5,8 @@ enum {
     MAX_GRAPH_TOTALS = 256
 };
 
-void row_count(struct row *row, struct range *range, uint64_t launches, bool in_graph)
+void row_count(struct row *row, struct range *range, uint64_t launches, uint64_t threads_each,
+               bool in_graph)
 {
     row = row_current(row);
     row->launches += launches;
@@ -14,17 +15,20 @@ void row_count(struct row *row, struct range *range, uint64_t launches, bool in_
     uint64_t now_ns = table.devices[row_device(row)->facts.ordinal]->last_launch_ns =
         clock_now_ns();
     row->first_ns = row->first_ns ? row->first_ns : now_ns;
-    if (row->family->flags & ROW_FOLDED)
+    if (row->family->flags & ROW_FOLDED) {
         tallies.folded_launches += launches;
+        row->folded_threads += (double)launches * (double)threads_each;
+    }
     if (range)
         range_count(range, row, launches);
     table.changes++;
 }
 
-void table_count(struct row *row, struct range *range, bool in_graph, uint32_t flags)
+void table_count(struct row *row, struct range *range, uint64_t threads, bool in_graph,
+                 uint32_t flags)
 {
     LOCKED(table.lock);
-    row_count(row, range, 1, in_graph);
+    row_count(row, range, 1, threads, in_graph);
     row_current(row)->flags |= flags;
 }
 
@@ -33,12 +37,12 @@ static void collect_slot(struct row_slot *slot)
     uint64_t launches = PEEK(slot->launches);
 
     if (launches != slot->collected)
-        row_count(slot->row, slot->range, launches - slot->collected, false);
+        row_count(slot->row, slot->range, launches - slot->collected, slot->threads, false);
     slot->collected = launches;
 }
 
 bool table_fill_slot(struct row_slot *slot, struct family *family, const uint64_t *words,
-                     struct range *range)
+                     struct range *range, uint64_t threads)
 {
     KEEP_ERRNO;
     struct row *row = table_find_row(family, words);
@@ -50,6 +54,7 @@ bool table_fill_slot(struct row_slot *slot, struct family *family, const uint64_
     slot->family = family;
     slot->signature = arguments_signature(family, words);
     slot->range = range;
+    slot->threads = threads;
     slot->row = row;
     slot->caller_turn = 0;
     return true;
@@ -84,7 +89,7 @@ static void collect_graph(struct graph_rows *rows)
     for (size_t i = 0; launches && i < rows->count + rows->transfer_count; i++) {
         const struct graph_row *node = &rows->nodes[i];
         if (node->row) {
-            row_count(node->row, rows->range, launches, true);
+            row_count(node->row, rows->range, launches, shape_threads(&node->shape), true);
             caller_count(SUBJECT_ROW, node->row, node->stack, launches);
         } else {
             table_count_transfer(node->transfer, launches, node->bytes);

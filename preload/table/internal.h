@@ -129,7 +129,8 @@ struct kernel *kernel_unseen(const struct trace_record *record);
 struct row *row_unseen(struct family_key key);
 struct kernel *kernel_of_others(void); /* It stands for all past the limit. */
 
-void row_count(struct row *row, struct range *range, uint64_t launches, bool in_graph);
+void row_count(struct row *row, struct range *range, uint64_t launches, uint64_t threads_each,
+               bool in_graph);
 void range_count(struct range *range, struct row *row, uint64_t launches);
 void counts_collect(void);
 int graph_row_compare(const void *a, const void *b); /* The order of a list's nodes. */

@@ -63,7 +63,7 @@ static struct row *row_of(const struct trace_record *record, struct tag tag, str
     tallies.missed_launches += tag.kind == TAG_MISSED;
     if (!is_known && (row = row_unseen((struct family_key){kernel_unseen(record), device,
                                                            .shape = record->shape})))
-        row_count(row, NULL, 1, record->in_graph);
+        row_count(row, NULL, 1, shape_threads(&record->shape), record->in_graph);
     return row;
 }
 

@@ -78,6 +78,7 @@ void table_restart(void)
             row->launches = row->graph_launches = row->overlapped_launches = 0;
             row->times = (struct times){0};
             row->turns = (struct caller_turns){0};
+            row->folded_threads = 0;
             row->first_ns = 0;
             row->timing_threshold = 0;
             row->needs_decision = true;

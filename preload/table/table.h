@@ -225,6 +225,12 @@ static inline double family_blocks(const struct family *family)
     return (double)grid[0] * grid[1] * grid[2];
 }
 
+static inline uint64_t shape_threads(const struct launch_shape *shape)
+{
+    return (uint64_t)shape->grid[0] * shape->grid[1] * shape->grid[2] * shape->block[0] *
+           shape->block[1] * shape->block[2];
+}
+
 struct samples {
     double *values;  /* One per counter of the plan, NaN until it is read; or NULL. */
     uint64_t passes; /* Bits of those that are in. */
@@ -253,6 +259,7 @@ struct row {
     uint64_t signature;
     uint64_t *words;
     uint64_t launches, graph_launches, overlapped_launches;
+    double folded_threads; /* See struct record_row. */
     uint64_t first_ns;
     struct caller_turns turns;
     struct times times;
@@ -325,6 +332,7 @@ struct thread_counts {
         struct family *family;
         uint64_t signature;
         struct range *range;
+        uint64_t threads; /* Of each launch. They vary only in a folded family. */
         struct row *row;
         _Atomic uint64_t launches;
         uint64_t caller_turn; /* The launches at which the row's next turn may have come. */
@@ -399,7 +407,7 @@ struct device *table_known_device(CUdevice ordinal); /* It does not ask the driv
 struct range *table_find_range(struct range *parent, const char *name); /* Else the parent. */
 struct row *table_find_row(struct family *family, const uint64_t *words);
 bool table_fill_slot(struct row_slot *slot, struct family *family, const uint64_t *words,
-                     struct range *range);
+                     struct range *range, uint64_t threads);
 struct family *table_find_family(struct family_key key); /* NULL: it is new, and there is room. */
 struct family *table_add_family(struct family_key key, uint32_t blocks_per_sm,
                                 struct arguments arguments);
@@ -429,7 +437,8 @@ void table_remove_graph(struct graph_rows *rows); /* The table frees it. */
 void table_collect_graph(struct graph_rows *rows, struct range *next_range);
 struct graph_totals *table_keep_totals(struct graph_rows *rows, struct device *device,
                                        struct record_graph record);
-void table_count(struct row *row, struct range *range, bool in_graph, uint32_t flags);
+void table_count(struct row *row, struct range *range, uint64_t threads, bool in_graph,
+                 uint32_t flags);
 struct transfer *table_find_transfer(const struct device *device, enum transfer_kind kind,
                                      bool is_pageable, uint64_t bytes);
 void table_count_transfer(struct transfer *transfer, uint64_t count, uint64_t bytes_each);

@@ -207,6 +207,7 @@ static void write_row(struct writing *writing, struct row *row)
         .call = family->key.call <= writing->calls ? family->key.call : 0,
         .sm_count = family->key.sm_count,
         .first_ns = row->first_ns - tallies.loaded_ns,
+        .folded_threads = row->folded_threads,
     };
 
     profile_builder_add(writing->builder, RECORD_ROW, &record, sizeof record);

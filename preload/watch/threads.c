@@ -137,33 +137,39 @@ struct shape_slot *thread_add_shape(struct watch *watch, struct thread *thread, 
         way++;
     struct shape_slot *slot =
         &thread->shapes[(first + (way < WAYS ? way : thread->evictions++ % WAYS)) % SHAPE_SLOTS];
-    *slot = (struct shape_slot){handle,      place.device,   *shape, generation,
-                                thread_call, place.sm_count, family, .last_row = NULL};
+    *slot =
+        (struct shape_slot){handle,      place.device,   *shape, generation,
+                            thread_call, place.sm_count, family, .threads = shape_threads(shape)};
     return slot;
 }
 
-static bool slot_holds(const struct row_slot *slot, const struct family *family, uint64_t signature)
+static bool slot_holds(const struct row_slot *slot, const struct shape_slot *shape,
+                       uint64_t signature)
 {
-    return slot->family == family && slot->signature == signature && slot->range == thread_range &&
+    return slot->family == shape->family && slot->signature == signature &&
+           slot->range == thread_range && slot->threads == shape->threads &&
            !PEEK(slot->row->merged_into);
 }
 
-static struct row_slot *find_row(struct thread *thread, struct family *family, uint64_t signature,
-                                 const uint64_t *words)
+static struct row_slot *find_row(struct thread *thread, const struct shape_slot *shape,
+                                 uint64_t signature, const uint64_t *words)
 {
-    size_t first = hash_mix(signature, (uintptr_t)family ^ (uintptr_t)thread_range << 8) >> 32;
+    size_t first = hash_mix(signature + shape->threads,
+                            (uintptr_t)shape->family ^ (uintptr_t)thread_range << 8) >>
+                   32;
     struct row_slot *stale = NULL;
 
     for (size_t way = 0; way < WAYS; way++) {
         struct row_slot *slot = &thread->counts.slots[(first + way) % ROW_SLOTS];
-        if (slot_holds(slot, family, signature))
+        if (slot_holds(slot, shape, signature))
             return slot;
         if (!stale && (!slot->row || PEEK(slot->row->merged_into)))
             stale = slot;
     }
     if (!stale)
         stale = &thread->counts.slots[(first + thread->evictions++ % WAYS) % ROW_SLOTS];
-    return table_fill_slot(stale, family, words, thread_range) ? stale : NULL;
+    return table_fill_slot(stale, shape->family, words, thread_range, shape->threads) ? stale
+                                                                                      : NULL;
 }
 
 /* A mask only ever loses bits, so a copy that is out of date matches too seldom, not too often. */
@@ -193,8 +199,8 @@ find_by_signature(struct thread *thread, struct shape_slot *shape, struct argume
     if (family->word_count)
         arguments_gather(family->key.kernel, arguments, words);
     uint64_t signature = arguments_signature(family, words);
-    if (!shape->last_row || !slot_holds(shape->last_row, family, signature)) {
-        shape->last_row = find_row(thread, family, signature, words);
+    if (!shape->last_row || !slot_holds(shape->last_row, shape, signature)) {
+        shape->last_row = find_row(thread, shape, signature, words);
         if (family->word_count && shapes_ignore_arguments(family->shapes))
             shape->generation--; /* So that the next launch looks its family up again. */
     }
@@ -220,8 +226,8 @@ struct row_slot *thread_find_row(struct thread *thread, struct shape_slot *shape
             memcpy(&narrow, arguments.pointers[i], sizeof narrow);
         differs |= ((wide | narrow) ^ shape->plain[i].value) & shape->plain[i].mask;
     }
-    if (!differs && slot->row == shape->plain_row && slot->range == thread_range &&
-        !PEEK(slot->row->merged_into))
+    if (!differs && slot->row == shape->plain_row && slot->threads == shape->threads &&
+        slot->range == thread_range && !PEEK(slot->row->merged_into))
         return slot;
     return find_by_signature(thread, shape, arguments);
 }

@@ -105,6 +105,7 @@ struct thread {
         unsigned generation;
         uint32_t call, sm_count;
         struct family *family;
+        uint64_t threads;
         struct row_slot *last_row; /* Tried first, as most shapes have one row. May be NULL. */
         /* That row's arguments, if they are a few numbers and addresses. That spares a hash. */
         struct row *plain_row;

@@ -198,6 +198,7 @@ struct kernel {
     struct sample *sample;     /* NULL without counters. */
     uint32_t reason;           /* The recorder's enum reason for missing counters. */
     uint32_t sm_count;         /* Of its green context; 0 for the whole GPU. */
+    double folded_threads;     /* See struct record_row. Only for joining shapes. */
     double first_ns;           /* Its first launch in the first process that has one, or 0. */
     struct callers callers;
 

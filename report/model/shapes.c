@@ -103,6 +103,12 @@ static double distance_from_code(const struct kernel *whole)
     return whole->derived.from == WORK_CODE && outside > 0 && counted > 0 ? outside / counted : NAN;
 }
 
+double shapes_row_threads(const struct kernel *row)
+{
+    return row->folded_threads > 0 ? row->folded_threads / row->times.launches
+                                   : kernel_threads(row);
+}
+
 /* Rows that differ only in their arguments have one shape. */
 static double count_shapes(struct kernel *const *rows, size_t count)
 {

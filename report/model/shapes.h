@@ -7,6 +7,9 @@
 /* Of recorded rows of one kernel on one GPU. The result borrows the sample, which this fills. */
 struct kernel shapes_join(struct kernel *const *rows, size_t count, struct sample *sample);
 
+/* Of the mean launch of a recorded row, a folded one too; NaN if unknown. */
+double shapes_row_threads(const struct kernel *row);
+
 /* For shapes_join(): the mean over so many launches. */
 struct derived shapes_join_derived(struct kernel *const *rows, size_t count, double launches);
 

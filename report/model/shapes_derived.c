@@ -34,7 +34,8 @@ static struct interval *figure_of(struct derived *work, size_t figure)
 /* Of one launch. */
 static double measure_of(const struct kernel *row, enum measure measure)
 {
-    return measure == BY_TIME ? rows_recorded_ns(row) / row->times.launches : kernel_threads(row);
+    return measure == BY_TIME ? rows_recorded_ns(row) / row->times.launches
+                              : shapes_row_threads(row);
 }
 
 /* Where the recorder has stopped telling a size argument's values apart, code gives little. */

@@ -34,7 +34,7 @@ static double basis_of(const struct kernel *row, enum basis basis)
     if (basis == BY_INSTRUCTIONS)
         return kernel_counter(row, COUNTER_SASS_INSTRUCTIONS);
     if (basis == BY_THREADS)
-        return kernel_threads(row);
+        return shapes_row_threads(row);
     return rows_recorded_ns(row) / row->times.launches;
 }
 
@@ -118,14 +118,14 @@ static uint32_t joint_flags(const struct samples *samples, const struct sample *
     return has_operations ? flags | ROW_TENSOR_SETTLED : flags;
 }
 
-/* A folded row has no shape, and is taken to run as many threads in a given time as the others. */
+/* A row whose threads are not known is taken to run as many in a given time as the others. */
 static double mean_threads(struct kernel *const *rows, size_t count, double mean_ns)
 {
     double threads = 0;
     double time_ns = 0;
 
     for (size_t i = 0; i < count; i++) {
-        if (kernel_has_shape(rows[i]) && rows_recorded_ns(rows[i]) > 0) {
+        if (shapes_row_threads(rows[i]) > 0 && rows_recorded_ns(rows[i]) > 0) {
             threads += rows[i]->times.launches * basis_of(rows[i], BY_THREADS);
             time_ns += rows_recorded_ns(rows[i]);
         }

@@ -134,6 +134,7 @@ static void read_row(struct kernel *row, struct source *source, const struct pro
         .blocks_per_sm = record->blocks_per_sm,
         .reason = read_reason(source->profile, record),
         .sm_count = record->sm_count,
+        .folded_threads = record->folded_threads,
         .first_ns = (double)record->first_ns,
         .call = call_of(source, record),
         .bus_bytes = NAN,

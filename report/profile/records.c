@@ -101,7 +101,8 @@ static const char *read_row(struct parser *parser, struct payload payload)
     if (row->record.kernel >= profile->kernel_count ||
         row->record.device >= profile->device_count || row->record.call > profile->call_count)
         return BAD_REFERENCE;
-    if (!is_amount(times->estimated_ns) || !is_amount(times->estimate_error_ns))
+    if (!is_amount(times->estimated_ns) || !is_amount(times->estimate_error_ns) ||
+        !is_amount(row->record.folded_threads))
         return BAD_NUMBER;
     return profile->row_count > PROFILE_MAX_ROWS ? OVER_LIMIT : NULL;
 }

@@ -73,6 +73,30 @@ TEST(the_code_of_some_shapes_bounds_the_work_of_all)
     report_release(&report);
 }
 
+TEST(the_threads_of_folded_launches_bound_their_work)
+{
+    struct program program = {.profile = synthetic_begin(NULL)};
+
+    for (uint32_t i = 0; i < 4; i++) {
+        struct synthetic_row row = size_row(i, SET_DETAIL, true);
+        double threads = 10.0 * (10 + i) * row.record.shape.block[0];
+        row.record.times.timed_ns *= 1 + i;
+        if (i == 3) {
+            row.record.shape = (struct launch_shape){0};
+            row.record.flags |= ROW_FOLDED;
+            row.record.folded_threads = 20 * threads;
+        }
+        synthetic_add(&program.profile, &row);
+        if (i < 3)
+            program_derive(&program, program_work(i, 1e6 * (10 + i), 12e6 * (10 + i)));
+    }
+
+    struct report report = program_report(&program);
+    assert_within(report.totals.derived_bytes.low, 20 * 12e6 * (10 + 11 + 12 + 13), 0.001);
+    assert_within(report.totals.derived_bytes.high, 20 * 12e6 * (10 + 11 + 12 + 13), 0.001);
+    report_release(&report);
+}
+
 TEST(samples_of_short_launches_are_scaled_by_their_threads)
 {
     struct synthetic synthetic = synthetic_begin(NULL);
@@ -187,6 +211,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(passes_at_different_shapes_give_one_row_with_true_totals),
         cmocka_unit_test(the_code_of_some_shapes_bounds_the_work_of_all),
+        cmocka_unit_test(the_threads_of_folded_launches_bound_their_work),
         cmocka_unit_test(samples_of_short_launches_are_scaled_by_their_threads),
         cmocka_unit_test(derived_work_wins_over_samples_that_disagree),
         cmocka_unit_test(a_row_that_was_never_timed_gets_a_total_from_other_shapes),

@@ -1,6 +1,23 @@
 """Long runs, many shapes and long names."""
 
+import math
+import struct
+
 from harness import LARGE, PROGRAMS, RECORDER, ScenarioTest, cupti_path, duration_ns, scenario
+
+RECORD_ROW = 8
+
+
+def recorded_threads(profile):
+    """Of all launches, by profile_format.h. No report shows those of a folded row."""
+    body, at, threads = profile.read_bytes(), 24, 0
+    while at < len(body):
+        kind, size = struct.unpack_from("<II", body, at)
+        if kind == RECORD_ROW:
+            *shape, launches, folded = struct.unpack_from("<8x6I48xQ72xd", body, at + 8)
+            threads += launches * math.prod(shape) + folded
+        at += 8 + size
+    return threads
 
 
 class Limits(ScenarioTest):
@@ -18,6 +35,8 @@ class Limits(ScenarioTest):
             sum(row["launches"] for row in joined), run.report["run"]["folded_launches"]
         )
         self.assertIn("folded", run.stderr)
+        (profile,) = run.output.glob("*.roofprobe")
+        self.assertEqual(recorded_threads(profile), sum(range(101)) * sum(range(1001)))
 
     def test_kernels_past_the_limit_share_a_row(self):
         command = scenario("many_kernels", 17_000, 1)

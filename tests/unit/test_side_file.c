@@ -11,7 +11,7 @@ static struct row *add_row(struct kernel *kernel, uint32_t blocks, uint64_t dura
     struct family *family = table_add_family(key, 1, (struct arguments){(void *[]){&word}, NULL});
     struct row *row = table_find_row(family, &word);
 
-    row_count(row, NULL, 1, false);
+    row_count(row, NULL, 1, 1, false);
     times_add(&row->times, duration_ns);
     row->written_as = blocks;
     return row;

@@ -33,7 +33,7 @@ static struct row *launch(struct family *family, uint64_t first, uint64_t second
     static size_t kept_count;
     struct row *row = kept[kept_count++] = table_find_row(family, (uint64_t[]){first, second});
 
-    row_count(row, NULL, 1, false);
+    row_count(row, NULL, 1, 1, false);
     times_add(&row->times, duration_ns);
     family->untidy = true;
     return row;
