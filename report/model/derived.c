@@ -106,10 +106,23 @@ static bool are_apart(struct interval left, struct interval right)
     return left.low > SAME_WORK_RATIO * right.high || right.low > SAME_WORK_RATIO * left.high;
 }
 
-bool derived_differ(const struct derived *left, const struct derived *right)
+/* Only the bytes: counters take in the FLOP of an MMA that is predicated off. */
+static bool rules_out_counted(const struct derived *derived, const struct kernel *counted)
 {
-    return left->from != WORK_NONE && left->from == right->from &&
-           (are_apart(left->flop, right->flop) || are_apart(left->bytes, right->bytes));
+    double bytes = counted->work.bytes[LEVEL_REQUESTED];
+
+    return derived->from == WORK_CODE && are_apart(derived->bytes, (struct interval){bytes, bytes});
+}
+
+bool derived_differ(const struct kernel *left, const struct kernel *right)
+{
+    const struct derived *first = &left->derived;
+    const struct derived *second = &right->derived;
+
+    if (first->from != second->from)
+        return rules_out_counted(first, right) || rules_out_counted(second, left);
+    return first->from != WORK_NONE &&
+           (are_apart(first->flop, second->flop) || are_apart(first->bytes, second->bytes));
 }
 
 void derived_add(struct derived *sum, const struct derived *work, double launches)

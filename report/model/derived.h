@@ -10,7 +10,8 @@ void derived_read(struct kernel *rows, const struct profile *profile);
 /* Enough so for a roofline. */
 bool derived_is_narrow(struct interval interval);
 
-bool derived_differ(const struct derived *left, const struct derived *right);
+/* Whether either row's derived work rules out the other's, be that derived or counted. */
+bool derived_differ(const struct kernel *left, const struct kernel *right);
 
 /* Adds so many launches' work to a sum, which starts zeroed. */
 void derived_add(struct derived *sum, const struct derived *work, double launches);

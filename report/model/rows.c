@@ -94,7 +94,7 @@ static double distance_ns(const struct kernel *kernel, const struct kernel *row)
     double kernel_ns = rows_typical_ns(kernel);
     double row_ns = rows_typical_ns(row);
 
-    if (agreement == WORK_DIFFERS || derived_differ(&kernel->derived, &row->derived))
+    if (agreement == WORK_DIFFERS || derived_differ(kernel, row))
         return INFINITY;
     if (isnan(kernel_ns) || isnan(row_ns))
         return agreement >= WORK_IS_CLOSE || (is_bare(kernel) && is_bare(row)) ? 0 : INFINITY;
@@ -114,9 +114,8 @@ static struct member *nearest_member(const struct family *family, const struct k
     double nearest_ns = INFINITY;
 
     /* Launches that were never timed are taken for the only size that was seen. */
-    if (family->count == 1 &&
-        (note_applies(row, NOTE_MANY_SHAPES) ||
-         (is_bare(row) && !derived_differ(&family->members->kernel->derived, &row->derived))))
+    if (family->count == 1 && (note_applies(row, NOTE_MANY_SHAPES) ||
+                               (is_bare(row) && !derived_differ(family->members->kernel, row))))
         return family->members;
 
     for (size_t i = 0; i < family->count && i < MAX_CANDIDATES; i++) {

@@ -143,6 +143,31 @@ TEST(counters_win_and_show_the_padding)
     report_release(&report);
 }
 
+static size_t rows_beside_a_counted_one(double n, uint32_t derived_row)
+{
+    struct program program = {.profile = synthetic_begin(NULL)};
+    struct synthetic_row counted = synthetic_vector_add(1000, 2000);
+    struct synthetic_row derived = synthetic_timed(counted.name, 20, 2000);
+
+    derived.record.shape = counted.record.shape;
+    synthetic_add(&program.profile, derived_row ? &counted : &derived);
+    synthetic_add(&program.profile, derived_row ? &derived : &counted);
+    program_derive(&program, program_work(derived_row, n, 12 * n));
+
+    struct report report = program_report(&program);
+    size_t count = report.kernel_count;
+    report_release(&report);
+    return count;
+}
+
+TEST(launches_whose_code_tells_of_other_work_do_not_take_the_counters_of_like_ones)
+{
+    for (uint32_t derived_row = 0; derived_row < 2; derived_row++) {
+        assert_int_equal(rows_beside_a_counted_one(1000, derived_row), 1);
+        assert_int_equal(rows_beside_a_counted_one(4000, derived_row), 2);
+    }
+}
+
 TEST(a_green_context_has_the_roofs_of_its_sms_and_a_parent_has_no_counters)
 {
     struct synthetic_row rows[] = {synthetic_sampled("green", 20, 2e6),
@@ -169,6 +194,8 @@ int main(void)
         cmocka_unit_test(a_kernel_near_its_compute_roof_keeps_it_whatever_the_caches_serve),
         cmocka_unit_test(a_call_gives_its_work_to_its_main_kernel_if_it_has_one),
         cmocka_unit_test(counters_win_and_show_the_padding),
+        cmocka_unit_test(
+            launches_whose_code_tells_of_other_work_do_not_take_the_counters_of_like_ones),
         cmocka_unit_test(a_green_context_has_the_roofs_of_its_sms_and_a_parent_has_no_counters),
     };
 
