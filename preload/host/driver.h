@@ -47,6 +47,7 @@
     X(occupancy, "cuOccupancyMaxActiveBlocksPerMultiprocessor",                                    \
       PFN_cuOccupancyMaxActiveBlocksPerMultiprocessor_v6050)                                       \
     X(pointer_attribute, "cuPointerGetAttribute", PFN_cuPointerGetAttribute_v4000)                 \
+    X(array_layout, "cuArray3DGetDescriptor_v2", PFN_cuArray3DGetDescriptor_v3020)                 \
     X(memory_info, "cuMemGetInfo_v2", PFN_cuMemGetInfo_v3020)                                      \
     X(memory_allocate, "cuMemAlloc_v2", PFN_cuMemAlloc_v3020)                                      \
     X(memory_free, "cuMemFree_v2", PFN_cuMemFree_v3020)                                            \

@@ -41,16 +41,14 @@ static void lines(struct call call, uintptr_t stream, const uintptr_t *to, const
 
 #define LINES lines(call, stream, (uintptr_t *)a0, (uintptr_t *)a1, (size_t *)a2, a3)
 
-/* With an array, the extent is in elements of a size that only the trace tells. */
 static void boxes(struct call call, uintptr_t stream, const CUDA_MEMCPY3D_BATCH_OP *list,
                   size_t count)
 {
-    for (const CUDA_MEMCPY3D_BATCH_OP *box = list; box < list + count; box++)
-        if (box->src.type == CU_MEMCPY_OPERAND_TYPE_POINTER && box->dst.type == box->src.type)
-            note(call, stream,
-                 (struct transfer_call){
-                     END(UNIFIED, box->dst.op.ptr.ptr), END(UNIFIED, box->src.op.ptr.ptr),
-                     .bytes = box->extent.width * box->extent.height * box->extent.depth});
+    for (const CUDA_MEMCPY3D_BATCH_OP *box = list; box < list + count; box++) {
+        struct transfer_call transfer = transfers_describe_operation(box);
+        if (transfer.bytes)
+            note(call, stream, transfer);
+    }
 }
 
 #define BOXES(list, count) boxes(call, stream, (const CUDA_MEMCPY3D_BATCH_OP *)(list), count)

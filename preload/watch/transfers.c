@@ -64,6 +64,40 @@ struct transfer_call transfers_describe(const CUDA_MEMCPY3D *copy)
                                   .bytes = copy->WidthInBytes * copy->Height * copy->Depth};
 }
 
+static size_t element_bytes(CUarray array)
+{
+    static const uint8_t channel_bytes[] = {
+        [CU_AD_FORMAT_UNSIGNED_INT8] = 1,  [CU_AD_FORMAT_SIGNED_INT8] = 1,
+        [CU_AD_FORMAT_UNSIGNED_INT16] = 2, [CU_AD_FORMAT_SIGNED_INT16] = 2,
+        [CU_AD_FORMAT_UNSIGNED_INT32] = 4, [CU_AD_FORMAT_SIGNED_INT32] = 4,
+        [CU_AD_FORMAT_HALF] = 2,           [CU_AD_FORMAT_FLOAT] = 4,
+    };
+    CUDA_ARRAY3D_DESCRIPTOR layout;
+
+    if (driver.array_layout(&layout, array) != CUDA_SUCCESS ||
+        layout.Format >= COUNT_OF(channel_bytes))
+        return 0;
+    return (size_t)channel_bytes[layout.Format] * layout.NumChannels;
+}
+
+static struct transfer_end end_of_operand(const CUmemcpy3DOperand *operand, size_t *bytes)
+{
+    if (operand->type == CU_MEMCPY_OPERAND_TYPE_POINTER)
+        return (struct transfer_end){CU_MEMORYTYPE_UNIFIED, operand->op.ptr.ptr};
+    *bytes = element_bytes(operand->op.array.array);
+    return (struct transfer_end){CU_MEMORYTYPE_ARRAY, 0};
+}
+
+struct transfer_call transfers_describe_operation(const CUDA_MEMCPY3D_BATCH_OP *copy)
+{
+    size_t bytes = 1; /* With an array, the extent is in its elements. */
+    struct transfer_end to = end_of_operand(&copy->dst, &bytes);
+    struct transfer_end from = end_of_operand(&copy->src, &bytes);
+
+    return (struct transfer_call){
+        to, from, .bytes = bytes * copy->extent.width * copy->extent.height * copy->extent.depth};
+}
+
 struct transfer *transfers_find(struct watch *watch, struct device *device,
                                 const struct transfer_call *call)
 {

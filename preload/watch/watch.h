@@ -202,6 +202,8 @@ struct transfer_call {
 };
 
 struct transfer_call transfers_describe(const CUDA_MEMCPY3D *copy);
+/* Its bytes are 0 with an array of a format that only the trace can size. */
+struct transfer_call transfers_describe_operation(const CUDA_MEMCPY3D_BATCH_OP *copy);
 struct transfer *transfers_find(struct watch *watch, struct device *device,
                                 const struct transfer_call *call);
 void transfers_count(struct watch *watch, struct device *device, const struct transfer_call *call);

@@ -67,6 +67,10 @@ class Complete(GpuTest):
                 self.assertEqual(activity["copy_bytes"], 21 * KIB * rounds)
                 self.assertEqual(activity["memset_bytes"], (5 * rounds + 128) * KIB)
 
+    def test_a_batch_of_copies_to_an_array_is_counted_without_a_trace(self):
+        activity = self.case("batch_to_array", ROOFPROBE_MODE="light")["activity"]
+        self.assertEqual((activity["copies"], activity["copy_bytes"]), (1, 16 * KIB))
+
     def test_a_childs_work_is_not_its_parents(self):
         report = self.profile(HERE / "children")
         self.assertIsNone(self.row(report, "parent")["flop"]["fp32"])

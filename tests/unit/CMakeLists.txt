@@ -1,6 +1,7 @@
 set(preload ${PROJECT_SOURCE_DIR}/preload)
 file(GLOB parts CONFIGURE_DEPENDS ${preload}/code/*.c ${preload}/host/*.c ${preload}/table/*.c
-  ${preload}/policy/*.c ${preload}/stack/*.c ${preload}/calls/*.c)
+  ${preload}/policy/*.c ${preload}/stack/*.c ${preload}/calls/*.c
+  ${preload}/watch/callers.c ${preload}/watch/transfers.c)
 add_library(recorder_sanitized STATIC ${parts})
 target_link_libraries(recorder_sanitized PUBLIC recorder_headers report_sanitized ${CMAKE_DL_LIBS})
 

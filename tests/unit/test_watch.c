@@ -1,4 +1,4 @@
-#include "preload/policy/policy.h"
+#include "preload/watch/watch.h"
 #include "tests/report/check.h"
 
 #include <math.h>
@@ -60,6 +60,32 @@ TEST(timing_stays_within_the_budget)
     assert_true(share_to_time((struct share_facts){1000000, 1e9, 6000, 1}) == 1);
 }
 
+/* Here an array's handle is its descriptor. */
+static CUresult array_layout(CUDA_ARRAY3D_DESCRIPTOR *layout, CUarray array)
+{
+    *layout = *(CUDA_ARRAY3D_DESCRIPTOR *)array;
+    return CUDA_SUCCESS;
+}
+
+static uint64_t bytes_from_array(CUarray_format format, unsigned channels)
+{
+    CUDA_ARRAY3D_DESCRIPTOR layout = {.Format = format, .NumChannels = channels};
+    const CUDA_MEMCPY3D_BATCH_OP copy = {
+        .src = {CU_MEMCPY_OPERAND_TYPE_ARRAY, .op.array.array = (CUarray)&layout},
+        .dst.type = CU_MEMCPY_OPERAND_TYPE_POINTER,
+        .extent = {10, 5, 2}};
+
+    driver.array_layout = array_layout;
+    return transfers_describe_operation(&copy).bytes;
+}
+
+TEST(a_batch_counts_the_bytes_of_an_arrays_elements)
+{
+    assert_int_equal(bytes_from_array(CU_AD_FORMAT_FLOAT, 4), 1600);
+    assert_int_equal(bytes_from_array(CU_AD_FORMAT_HALF, 1), 200);
+    assert_int_equal(bytes_from_array(CU_AD_FORMAT_BC1_UNORM, 4), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -69,6 +95,7 @@ int main(void)
         cmocka_unit_test(a_kernel_that_may_have_ended_before_its_second_event_gives_no_time),
         cmocka_unit_test(beside_other_threads_only_a_row_of_long_kernels_gets_a_time),
         cmocka_unit_test(timing_stays_within_the_budget),
+        cmocka_unit_test(a_batch_counts_the_bytes_of_an_arrays_elements),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,7 @@
 #define RECTANGLE(type)                                                                            \
     CUdeviceptr to, size_t pitch, type value, size_t width, size_t height, CUstream stream
 
+UNSIMULATED(cuArray3DGetDescriptor_v2, CUDA_ARRAY3D_DESCRIPTOR *layout, CUarray array)
 UNSIMULATED(cuMemcpy3DAsync_v2, const CUDA_MEMCPY3D *copy, CUstream stream)
 UNSIMULATED(cuMemsetD8Async, CUdeviceptr to, unsigned char value, size_t count, CUstream stream)
 UNSIMULATED(cuMemsetD16Async, CUdeviceptr to, unsigned short value, size_t count, CUstream stream)

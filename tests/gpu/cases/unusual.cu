@@ -1,6 +1,7 @@
 /* Programs that time themselves, fill the GPU, use a part of it, or whose work drifts. */
 #include "case.cuh"
 
+#include <cudaTypedefs.h>
 #include <utility>
 #include <vector>
 
@@ -138,6 +139,30 @@ CASE(drift)
 }
 
 /* Each round makes 6 copies of 21 KiB in all, and 2 memsets of 5 KiB. */
+/* It fills an array of 64 by 16 elements of 16 bytes. */
+CASE(batch_to_array)
+{
+    const cudaChannelFormatDesc format = cudaCreateChannelDesc<float4>();
+    cudaArray_t array = nullptr;
+    void *copy_batch = nullptr;
+    size_t failed = 0;
+    CUDA_MEMCPY3D_BATCH_OP copy = {};
+
+    CHECK(cudaMallocArray(&array, &format, 64, 16));
+    copy.src.type = CU_MEMCPY_OPERAND_TYPE_POINTER;
+    copy.src.op.ptr.ptr = reinterpret_cast<CUdeviceptr>(zeroed<float4>(size_t{64} * 16));
+    copy.dst.type = CU_MEMCPY_OPERAND_TYPE_ARRAY;
+    copy.dst.op.array.array = reinterpret_cast<CUarray>(array);
+    copy.extent = {64, 16, 1};
+    copy.srcAccessOrder = CU_MEMCPY_SRC_ACCESS_ORDER_STREAM;
+    CHECK(cudaGetDriverEntryPointByVersion("cuMemcpy3DBatchAsync", &copy_batch, 12080,
+                                           cudaEnableDefault));
+    CHECK(reinterpret_cast<PFN_cuMemcpy3DBatchAsync_v12080>(copy_batch)(1, &copy, &failed, 0,
+                                                                        new_stream()));
+    increment<<<1, THREADS>>>(nullptr, 0, 1);
+    CHECK(cudaDeviceSynchronize());
+}
+
 CASE(transfers)
 {
     const size_t kib = 1024;
