@@ -103,6 +103,8 @@ static CUptiResult enable_activity(struct call call, CUpti_ActivityKind kind)
 {
     bool is_client = recorder_has_client(call.function);
 
+    if (is_client && !client_can_read(recorder.visit, kind))
+        return CUPTI_ERROR_NOT_COMPATIBLE;
     if (is_client)
         NOTE(CLIENT_ENABLES, .activity = kind);
     CUptiResult result = REAL(cuptiActivityEnable)(kind);

@@ -58,7 +58,7 @@ static void *find_in_library(void *handle, const char *symbol)
 
     /* A client may look one up from inside a callback, on any thread. */
     return found && is_cuptis(symbol) && recorder_is_attached()
-               ? client_choose_function(recorder.visit, handle, symbol, found)
+               ? client_choose_function(recorder.visit, symbol, found)
                : found;
 }
 

@@ -8,6 +8,8 @@
  *
  * So once the loader has bound a file's imports, the recorder puts its entries in their place. An
  * import whose function is in any doubt stays as it is, and its calls are not seen.
+ *
+ * In the same way, a profiler that is linked to a second CUPTI is moved to the recorder's.
  */
 #include "preload/interpose/interpose.h"
 #include "preload/interpose/objects.h"
@@ -73,6 +75,14 @@ static void *own_export(const struct import *import, const char *soname_start)
     return object_definition(&recorder_file, import->symbol).function;
 }
 
+/* The functions that the recorder exports choose their CUPTI at each call. */
+static void *moved_function(const struct import *import, const struct object *target)
+{
+    if (strncmp(import->symbol, "cupti", strlen("cupti")) != 0 || route_by_symbol(import->symbol))
+        return NULL;
+    return object_definition(target, import->symbol).function;
+}
+
 /* What to put in the slot, or NULL. */
 static void *replacement(const struct import *import)
 {
@@ -119,7 +129,9 @@ static bool may_matter(const char *symbol)
            (symbol[0] == 'd' && symbol[1] == 'l');
 }
 
-static void redirect_table(const struct object *object, int64_t tag, size_t first, size_t bytes)
+/* With a target, it only moves CUPTI's imports to that. */
+static void redirect_table(const struct object *object, const struct object *target, int64_t tag,
+                           size_t first, size_t bytes)
 {
     const Elf64_Rela *relocations = object_table(object, tag);
     const Elf64_Half *versions = object_table(object, DT_VERSYM);
@@ -138,10 +150,18 @@ static void redirect_table(const struct object *object, int64_t tag, size_t firs
         const struct import import = {
             object, symbol, slot, versions && versions[index] > VER_NDX_GLOBAL,
             type == CALL_SLOT && *slot && object_segment(object, PT_LOAD, *slot)};
-        void *function = replacement(&import);
+        void *function = target ? moved_function(&import, target) : replacement(&import);
         if (function && function != *slot)
             store(object, slot, function);
     }
+}
+
+static void redirect_tables(const struct object *object, const struct object *target)
+{
+    /* The relocations that have no symbol come first, and a large library has a million. */
+    redirect_table(object, target, DT_RELA, object_value(object, DT_RELACOUNT),
+                   object_value(object, DT_RELASZ));
+    redirect_table(object, target, DT_JMPREL, 0, object_value(object, DT_PLTRELSZ));
 }
 
 static void redirect_file_at(const void *address)
@@ -153,10 +173,21 @@ static void redirect_file_at(const void *address)
     if (recorder_depth || (mode && strcasecmp(mode, "off") == 0) || !object_at(address, &object) ||
         object_segment(&object, PT_LOAD, (void *)redirect_file_at))
         return;
-    /* The relocations that have no symbol come first, and a large library has a million. */
-    redirect_table(&object, DT_RELA, object_value(&object, DT_RELACOUNT),
-                   object_value(&object, DT_RELASZ));
-    redirect_table(&object, DT_JMPREL, 0, object_value(&object, DT_PLTRELSZ));
+    redirect_tables(&object, NULL);
+}
+
+void imports_bind_cupti(const void *caller, const void *function)
+{
+    static atomic_bool is_binding; /* Two threads would undo each other's mprotect(). */
+    struct object object;
+    struct object target;
+
+    if (!object_at(caller, &object) || !object_at(function, &target) ||
+        atomic_exchange(&is_binding, true))
+        return;
+    KEEP_ERRNO;
+    redirect_tables(&object, &target);
+    is_binding = false;
 }
 
 /*

@@ -51,6 +51,9 @@ void *route_offer_named(const char *name, void *function, PFN_cuGetProcAddress_v
 bool passing_exports(const char *symbol);
 void *passing_entry(void *function);
 
+/* Makes the file at caller take all that it imports from CUPTI from the one with this function. */
+void imports_bind_cupti(const void *caller, const void *function);
+
 /* Whether this is a function of cuBLAS, cuDNN or NCCL that the recorder can describe. */
 bool library_knows(const char *symbol);
 

@@ -26,7 +26,12 @@ static void *next_in_cupti(const struct route *route, const void *caller)
         function = dlsym_quiet(RTLD_NEXT, route->symbol);
     if (!function && caller && (library = dlopen_loaded_like("libcupti.so", NULL)))
         function = dlsym_quiet(library, route->symbol);
-    return function;
+    if (!function || !caller || !recorder_is_attached() || dladdr_same_library(caller, function))
+        return function;
+    void *chosen = client_choose_function(recorder.visit, route->symbol, function);
+    if (chosen != function)
+        imports_bind_cupti(caller, chosen);
+    return chosen;
 }
 
 void *route_find_next(const char *symbol)

@@ -9,17 +9,39 @@ bool visit_owns(const void *cupti_function)
     return dladdr_same_library(cupti_function, (void *)cupti.Subscribe);
 }
 
-void *client_choose_function(const struct visit *visit, void *library, const char *symbol,
-                             void *found)
+static uint32_t version_beside(const void *cupti_function)
 {
-    __typeof__(cuptiGetVersion) *get_version = dlsym_quiet(library, "cuptiGetVersion");
+    Dl_info place;
+    void *library = dladdr(cupti_function, &place) ? dlopen_loaded(place.dli_fname) : NULL;
+    __typeof__(cuptiGetVersion) *get_version =
+        library ? dlsym_quiet(library, "cuptiGetVersion") : NULL;
     uint32_t version = UINT32_MAX;
 
-    if (!found || !get_version || !tallies.visits || !visit_has_cupti(visit) ||
-        get_version(&version) != CUPTI_SUCCESS || version > cupti.version)
+    if (get_version)
+        get_version(&version);
+    if (library)
+        dlclose(library);
+    return version;
+}
+
+void *client_choose_function(struct visit *visit, const char *symbol, void *found)
+{
+    if (!tallies.visits || !visit_has_cupti(visit) || visit_owns(found))
         return found;
+    uint32_t version = version_beside(found);
+    bool is_newer = version > cupti.version;
+    /* CUPTI 12 can make way. From 13.0 to 13.2, all records but NVLink's only grow at their end. */
+    if (is_newer && (cupti.version < CUPTI_OF_CUDA_13_0 || version >= CUPTI_OF_CUDA_13_3))
+        return found;
+    if (is_newer)
+        visit->client.is_newer = true;
     void *own = dlsym_quiet(cupti.library, symbol);
     return own ? own : found;
+}
+
+bool client_can_read(const struct visit *visit, CUpti_ActivityKind kind)
+{
+    return !visit->client.is_newer || kind != CUPTI_ACTIVITY_KIND_NVLINK;
 }
 
 bool client_is_tracing(const struct visit *visit)

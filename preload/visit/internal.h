@@ -105,6 +105,7 @@ struct client {
     _Atomic(CUpti_BuffersCallbackRequestFunc) buffer_requested;
     _Atomic(CUpti_BuffersCallbackCompleteFunc) buffer_completed;
     atomic_bool is_tracing;
+    atomic_bool is_newer; /* It was made for a later CUPTI than the recorder's. */
     bool enabled[ACTIVITY_KINDS];
     uint64_t last_change_ns;
     struct client_event clock; /* Its own is kept for the time that it traces. */

@@ -108,11 +108,11 @@ bool visit_has_cupti(const struct visit *visit);
 bool visit_owns(const void *cupti_function); /* Whether it is of the recorder's CUPTI. */
 
 /*
- * A process in which one CUPTI has run refuses any other. So a client that has looked a function
- * up in a second, older one gets the recorder's in its place.
+ * A process in which CUPTI 13 has run refuses any other, even after cuptiFinalize. So a client that
+ * has found a function in a second one gets the recorder's in its place, if that can serve it.
  */
-void *client_choose_function(const struct visit *visit, void *library, const char *symbol,
-                             void *found);
+void *client_choose_function(struct visit *visit, const char *symbol, void *found);
+bool client_can_read(const struct visit *visit, CUpti_ActivityKind kind);
 bool visit_stays(const struct visit *visit); /* CUPTI is attached for good. */
 
 /* From its first enabled activity until shortly after it disables its last. */

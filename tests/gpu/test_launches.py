@@ -172,6 +172,14 @@ class Versions(GpuTest):
                 [graph] = self.case("graph_conditional", ROOFPROBE_CUPTI=path)["graphs"]
                 self.assert_near(graph["bytes"]["dram_read"], 4 * 4 * 64 * MILLION, 0.1)
 
+    def test_a_profiler_that_comes_late_with_another_cupti_sees_its_kernels(self):
+        for path in self.setting("OTHER_CUPTI").split():
+            with self.subTest(path):
+                guest = {"GUEST": HERE / "libcases_guest.so", "GUEST_CUPTI": path}
+                report = self.profile(CASES, "late_guest", **guest)
+                self.assertIn("the guest has seen 15 kernels", report["result"].stdout)
+                self.assertEqual(report["totals"]["launches"], 30)
+
     def test_an_older_cupti_gives_times_and_one_message(self):
         report = self.case("increments", 15, ROOFPROBE_CUPTI=self.setting("OLD_CUPTI"))
         self.assertIn("event_time", self.row(report, "increment")["notes"])

@@ -19,7 +19,7 @@ target_link_libraries(scenario_with_cupti PRIVATE fake_cupti_13.0)
 add_executable(like_the_runtime programs/like_the_runtime.c)
 target_link_libraries(like_the_runtime PRIVATE recorder_headers ${CMAKE_DL_LIBS})
 
-foreach(preload neighbour plugin python full_disk stalled_disk sudden_exit exit_watcher)
+foreach(preload neighbour plugin linked_guest python full_disk stalled_disk sudden_exit exit_watcher)
   add_library(${preload} MODULE preloads/${preload}.c)
   target_link_libraries(${preload} PRIVATE recorder_headers ${CMAKE_DL_LIBS})
   target_link_options(${preload} PRIVATE LINKER:-Bsymbolic-functions)
@@ -33,8 +33,8 @@ target_link_options(scenario_tsan PRIVATE -fsanitize=thread)
 
 add_custom_target(scenarios)
 add_dependencies(scenarios recorder roofprobe stand_ins scenario scenario_with_cupti scenario_tsan
-  like_the_runtime neighbour plugin python full_disk stalled_disk sudden_exit exit_watcher
-  recorder_tsan)
+  like_the_runtime neighbour plugin linked_guest python full_disk stalled_disk sudden_exit
+  exit_watcher recorder_tsan)
 
 file(GLOB modules CONFIGURE_DEPENDS test_*.py)
 foreach(module ${modules})

@@ -1,6 +1,8 @@
 """Programs with a CUPTI, or a CUPTI client, of their own."""
 
-from harness import LARGE, VECTOR_ADD, ScenarioTest, cupti_path
+from harness import LARGE, PROGRAMS, VECTOR_ADD, ScenarioTest, cupti_path
+
+ON_CUPTI_12 = {"ROOFPROBE_CUPTI": cupti_path("12.8")}
 
 
 class Guests(ScenarioTest):
@@ -26,16 +28,28 @@ class Guests(ScenarioTest):
     def test_a_guest_that_finalizes_does_not_break_a_traced_graph(self):
         self.assert_shared(self.profile("guest", cupti_path("13.0"), "finalize", "graph"))
 
-    def test_a_guest_with_an_older_cupti_is_served_by_the_recorders(self):
-        self.assert_shared(self.profile("guest", cupti_path("12.8"), "unsubscribe", "graph"))
+    def test_a_guest_with_another_cupti_is_served_by_the_recorders(self):
+        for release in ("12.8", "13.2"):
+            with self.subTest(release):
+                cupti = cupti_path(release)
+                self.assert_shared(self.profile("guest", cupti, "unsubscribe", "graph"))
+                run = self.profile("late_linked_guest", cupti, PROGRAMS / "liblinked_guest.so")
+                self.assertIn("seen 20 kernels", run.stdout)
 
-    def test_a_guest_with_a_newer_cupti_gets_the_driver(self):
-        run = self.profile("guest", cupti_path("13.2"), "unsubscribe", "plain", warnings=1)
+    def test_a_newer_guest_gets_no_records_that_it_would_misread(self):
+        for release, is_refused in (("12.8", False), ("13.2", True)):
+            run = self.profile("guest_traces_nvlink", cupti_path(release))
+            self.assertEqual("NVLink gives 14" in run.stderr, is_refused, run.stderr)
+
+    def test_cupti_12_makes_way_for_a_newer_one(self):
+        run = self.profile(
+            "guest", cupti_path("13.2"), "unsubscribe", "plain", warnings=1, **ON_CUPTI_12
+        )
         self.assertIn("second CUPTI", run.warnings[0])
         self.assert_unmeasured(run.row("tensor_bf16"), "another profiler")
 
     def test_a_second_cupti_does_not_break_a_traced_graph(self):
-        self.profile("second_cupti_after_graph", cupti_path("13.2"), warnings=1)
+        self.profile("second_cupti_after_graph", cupti_path("13.2"), warnings=1, **ON_CUPTI_12)
 
     def test_a_guest_that_starts_during_a_capture(self):
         run = self.profile("guest_starts_during_capture", program="scenario_with_cupti")

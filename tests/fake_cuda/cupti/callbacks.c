@@ -50,7 +50,12 @@ bool tool_attach(void)
 {
     const struct tool *attached = NULL;
 
-    return atomic_compare_exchange_strong(&gpu_tool, &attached, &tool) || attached == &tool;
+    if ((gpu_only_tool && gpu_only_tool != &tool) ||
+        (!atomic_compare_exchange_strong(&gpu_tool, &attached, &tool) && attached != &tool))
+        return false;
+    if (FAKE_CUPTI_VERSION >= 130000)
+        gpu_only_tool = &tool;
+    return true;
 }
 
 static CUpti_SubscriberHandle the_handle(void)

@@ -10,7 +10,7 @@ enum {
     EXIT_TRAPPED = 97
 };
 
-_Atomic(const struct tool *) gpu_tool;
+_Atomic(const struct tool *) gpu_tool, gpu_only_tool;
 atomic_uint gpu_finalizations;
 atomic_uint gpu_slow_loads;
 

@@ -146,6 +146,7 @@ struct tool {
 };
 
 extern _Atomic(const struct tool *) gpu_tool;
+extern _Atomic(const struct tool *) gpu_only_tool; /* Once it is set, no other can attach. */
 extern atomic_uint gpu_finalizations;
 extern atomic_uint gpu_slow_loads; /* Those under way. */
 

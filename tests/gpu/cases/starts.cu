@@ -21,6 +21,15 @@ CASE(work_in_constructor)
     CHECK(!dlopen(getenv("PLUGIN"), RTLD_NOW));
 }
 
+/* Its own profiler comes once CUDA is in use, with the CUPTI that GUEST_CUPTI names. */
+CASE(late_guest)
+{
+    plugin_work();
+    CHECK(!dlopen(getenv("GUEST_CUPTI"), RTLD_NOW | RTLD_GLOBAL));
+    void *profile = dlsym(dlopen(getenv("GUEST"), RTLD_LAZY), "guest_profile");
+    reinterpret_cast<void (*)(void (*)())>(profile)(plugin_work);
+}
+
 CASE(exit_after_context)
 {
     CHECK(cudaSetDevice(0));

@@ -136,6 +136,37 @@ SCENARIO(second_cupti_after_graph)
     gpu_finish(gpu);
 }
 
+static struct gpu shared_gpu;
+
+static void guest_work(void)
+{
+    launch_many(shared_gpu, "increment", ROUNDS, LARGE);
+    CHECK(cuCtxSynchronize());
+}
+
+/* LIBRARY PLUGIN: both come once CUDA is in use. */
+SCENARIO(late_linked_guest)
+{
+    shared_gpu = gpu_open(0);
+    guest_work();
+    CHECK(!dlopen(arguments[0], RTLD_NOW | RTLD_GLOBAL));
+    void (*guest_profile)(void (*)(void)) =
+        (void (*)(void (*)(void)))dlsym(dlopen(arguments[1], RTLD_LAZY), "guest_profile");
+    guest_profile(guest_work);
+    gpu_finish(shared_gpu);
+}
+
+/* LIBRARY */
+SCENARIO(guest_traces_nvlink)
+{
+    struct gpu gpu = gpu_open(0);
+
+    launch_many(gpu, "increment", ROUNDS, LARGE);
+    library = dlopen(arguments[0], RTLD_NOW);
+    fprintf(stderr, "NVLink gives %d\n", CUPTI(ActivityEnable)(CUPTI_ACTIVITY_KIND_NVLINK));
+    gpu_finish(gpu);
+}
+
 SCENARIO(guest_starts_during_capture)
 {
     struct gpu gpu = gpu_open(0);
