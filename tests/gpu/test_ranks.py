@@ -7,7 +7,7 @@ from harness import PRELOADS, GpuTest, read_report
 from turns import Job
 
 RANK_JOBS = int(os.environ.get("RANK_JOBS", "100"))
-AT_ONCE = 2  # With more, few ranks would get the counters before they end.
+AT_ONCE = 3  # With more, few ranks would get the counters before they end.
 
 
 class Ranks(GpuTest):
