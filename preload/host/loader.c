@@ -35,6 +35,18 @@ void *dlopen_loaded(const char *name)
     return handle;
 }
 
+void *dlsym_beside(const void *address, const char *symbol)
+{
+    Dl_info place;
+    void *library = dladdr(address, &place) ? dlopen_loaded(place.dli_fname) : NULL;
+
+    if (!library)
+        return NULL;
+    void *found = dlsym_quiet(library, symbol);
+    dlclose(library);
+    return found;
+}
+
 struct search {
     const char *prefix; /* Of a file's name. */
     uintptr_t address;

@@ -47,11 +47,6 @@ UNINSTRUMENTED static dlsym_function *next_dlsym(void)
     return function;
 }
 
-static bool is_cuptis(const char *symbol)
-{
-    return strncmp(symbol, "cupti", strlen("cupti")) == 0;
-}
-
 static void *find_in_library(void *handle, const char *symbol)
 {
     void *found = next_dlsym()(handle, symbol);

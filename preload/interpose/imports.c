@@ -78,7 +78,7 @@ static void *own_export(const struct import *import, const char *soname_start)
 /* The functions that the recorder exports choose their CUPTI at each call. */
 static void *moved_function(const struct import *import, const struct object *target)
 {
-    if (strncmp(import->symbol, "cupti", strlen("cupti")) != 0 || route_by_symbol(import->symbol))
+    if (!is_cuptis(import->symbol) || route_by_symbol(import->symbol))
         return NULL;
     return object_definition(target, import->symbol).function;
 }

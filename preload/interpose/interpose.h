@@ -29,6 +29,11 @@ static inline CUstream call_stream(struct call call, CUstream stream)
     return stream || !call.per_thread ? stream : CU_STREAM_PER_THREAD;
 }
 
+static inline bool is_cuptis(const char *symbol)
+{
+    return strncmp(symbol, "cupti", strlen("cupti")) == 0;
+}
+
 struct route *route_by_symbol(const char *symbol);
 
 /* The driver function of this name that the recorder's export hides, or NULL. */

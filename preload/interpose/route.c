@@ -16,12 +16,9 @@ struct route *route_by_symbol(const char *symbol)
 /* A process can hold two versions of CUPTI, so the answer depends on who asks and is not kept. */
 static void *next_in_cupti(const struct route *route, const void *caller)
 {
-    Dl_info place;
-    void *library = caller && dladdr(caller, &place) ? dlopen_loaded(place.dli_fname) : NULL;
-    void *function = library ? dlsym_quiet(library, route->symbol) : NULL;
+    void *function = caller ? dlsym_beside(caller, route->symbol) : NULL;
+    void *library;
 
-    if (library)
-        dlclose(library);
     if (!function || function == route->exported)
         function = dlsym_quiet(RTLD_NEXT, route->symbol);
     if (!function && caller && (library = dlopen_loaded_like("libcupti.so", NULL)))

@@ -11,16 +11,11 @@ bool visit_owns(const void *cupti_function)
 
 static uint32_t version_beside(const void *cupti_function)
 {
-    Dl_info place;
-    void *library = dladdr(cupti_function, &place) ? dlopen_loaded(place.dli_fname) : NULL;
-    __typeof__(cuptiGetVersion) *get_version =
-        library ? dlsym_quiet(library, "cuptiGetVersion") : NULL;
+    __typeof__(cuptiGetVersion) *get_version = dlsym_beside(cupti_function, "cuptiGetVersion");
     uint32_t version = UINT32_MAX;
 
     if (get_version)
         get_version(&version);
-    if (library)
-        dlclose(library);
     return version;
 }
 

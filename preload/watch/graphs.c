@@ -1,13 +1,18 @@
 /* Keeps the executable graphs in step with the program's updates to them. */
 #include "preload/watch/watch.h"
 
-struct graph *graphs_find(struct watch *watch, CUgraphExec handle)
+static struct graph *find(const struct watch *watch, CUgraphExec handle)
 {
-    LOCKED(watch->graphs.lock);
     struct graph *graph;
 
     HASH_FIND_PTR(watch->graphs.by_handle, &handle, graph);
     return graph;
+}
+
+struct graph *graphs_find(struct watch *watch, CUgraphExec handle)
+{
+    LOCKED(watch->graphs.lock);
+    return find(watch, handle);
 }
 
 bool graphs_any_updated_untraced(struct watch *watch)
@@ -19,12 +24,12 @@ bool graphs_any_updated_untraced(struct watch *watch)
     return false;
 }
 
+/* It keeps the lock, as the program may destroy the graph meanwhile. */
 void graphs_note_reading(struct watch *watch, CUgraphExec handle)
 {
     LOCKED(watch->graphs.lock);
-    struct graph *graph;
+    struct graph *graph = find(watch, handle);
 
-    HASH_FIND_PTR(watch->graphs.by_handle, &handle, graph);
     if (graph)
         graph->timing_threshold = 0;
 }

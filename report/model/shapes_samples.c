@@ -125,8 +125,9 @@ static double mean_threads(struct kernel *const *rows, size_t count, double mean
     double time_ns = 0;
 
     for (size_t i = 0; i < count; i++) {
-        if (shapes_row_threads(rows[i]) > 0 && rows_recorded_ns(rows[i]) > 0) {
-            threads += rows[i]->times.launches * basis_of(rows[i], BY_THREADS);
+        double each = shapes_row_threads(rows[i]);
+        if (each > 0 && rows_recorded_ns(rows[i]) > 0) {
+            threads += rows[i]->times.launches * each;
             time_ns += rows_recorded_ns(rows[i]);
         }
     }

@@ -35,7 +35,7 @@ class Limits(ScenarioTest):
             sum(row["launches"] for row in joined), run.report["run"]["folded_launches"]
         )
         self.assertIn("folded", run.stderr)
-        (profile,) = run.output.glob("*.roofprobe")
+        (profile,) = run.profiles
         self.assertEqual(recorded_threads(profile), sum(range(101)) * sum(range(1001)))
 
     def test_kernels_past_the_limit_share_a_row(self):

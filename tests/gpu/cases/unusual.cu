@@ -138,7 +138,6 @@ CASE(drift)
     expect(values, float{launches});
 }
 
-/* Each round makes 6 copies of 21 KiB in all, and 2 memsets of 5 KiB. */
 /* It fills an array of 64 by 16 elements of 16 bytes. */
 CASE(batch_to_array)
 {
@@ -163,6 +162,7 @@ CASE(batch_to_array)
     CHECK(cudaDeviceSynchronize());
 }
 
+/* Each round makes 6 copies of 21 KiB in all, and 2 memsets of 5 KiB. */
 CASE(transfers)
 {
     const size_t kib = 1024;
