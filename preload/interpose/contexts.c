@@ -4,10 +4,17 @@
 /* Any CUDA work on a thread begins with making a context current there. */
 WATCH(cuCtxSetCurrent, 4000, UNREAD, recorder_note_thread(), NOTHING)
 WATCH(cuCtxPushCurrent_v2, 4000, UNREAD, recorder_note_thread(), NOTHING)
-WATCH(cuCtxCreate_v2, 3020, UNREAD, recorder_note_thread(), recorder_note_context())
-WATCH(cuCtxCreate_v3, 11040, UNREAD, recorder_note_thread(), recorder_note_context())
-WATCH(cuCtxCreate_v4, 12050, UNREAD, recorder_note_thread(), recorder_note_context())
-WATCH(cuGreenCtxCreate, 12040, UNREAD, NOTHING, recorder_note_context())
+
+static void creating(void)
+{
+    recorder_note_thread();
+    recorder_expect_context();
+}
+
+WATCH(cuCtxCreate_v2, 3020, UNREAD, creating(), recorder_note_context())
+WATCH(cuCtxCreate_v3, 11040, UNREAD, creating(), recorder_note_context())
+WATCH(cuCtxCreate_v4, 12050, UNREAD, creating(), recorder_note_context())
+WATCH(cuGreenCtxCreate, 12040, UNREAD, recorder_expect_context(), recorder_note_context())
 
 static void ended(void)
 {
@@ -30,6 +37,12 @@ static struct primary *primary(CUdevice device)
     return &primaries[(unsigned)device % PROFILE_MAX_DEVICES];
 }
 
+static void retaining(CUdevice device)
+{
+    if (primary(device)->holders == 0)
+        recorder_expect_context();
+}
+
 static void retained(CUdevice device, CUcontext context)
 {
     primary(device)->context = context;
@@ -50,7 +63,7 @@ static void released(CUdevice device)
 }
 
 WATCH(cuDevicePrimaryCtxRetain, 7000, (CUcontext * context, CUdevice device), (, context, device),
-      NOTHING, retained(device, *context))
+      retaining(device), retained(device, *context))
 WATCH(cuDevicePrimaryCtxRelease, 7000, (CUdevice device), (, device), releasing(device),
       released(device))
 WATCH(cuDevicePrimaryCtxRelease_v2, 11000, (CUdevice device), (, device), releasing(device),

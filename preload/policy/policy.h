@@ -111,6 +111,7 @@ struct ranking {
         uint64_t done_passes;
         uint8_t samples[PLAN_MAX_PASSES];
         uint8_t pc_launches; /* Under PC sampling. */
+        bool has_run;        /* Noted only if it may wait. */
         bool is_wanted;
         bool is_proof; /* Its grids have changed, and not only its arguments. */
         struct shapes_sums {

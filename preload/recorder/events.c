@@ -23,6 +23,12 @@ void recorder_note_thread(void)
     recorder.watch.hazards.cuda_threads++;
 }
 
+void recorder_expect_context(void)
+{
+    GATE_LOCKED(GATE_FOREVER);
+    visit_expect_context(recorder.visit);
+}
+
 void recorder_note_context(void)
 {
     GATE_LOCKED(GATE_FOREVER);
@@ -34,6 +40,7 @@ void recorder_end_context(CUcontext context)
 {
     GATE_LOCKED(GATE_FOREVER);
     visit_end_context(recorder.visit, context);
+    recorder_drain_before_libraries();
 }
 
 void recorder_begin_capture(void)
@@ -93,11 +100,11 @@ bool recorder_has_client(const void *function)
     bool is_nested = recorder_depth || process_on_helper_thread();
 
     if ((!is_nested && !recorder_attach()) || !recorder_is_attached() ||
-        !(is_nested ? visit_stays : visit_has_cupti)(recorder.visit))
+        !(is_nested ? client_has_arrived : visit_has_cupti)(recorder.visit))
         return false;
     bool is_ours = visit_owns(function);
-    if (!is_ours || !visit_stays(recorder.visit))
+    if (!is_ours || !client_has_arrived(recorder.visit))
         recorder_note_client(
             (struct client_event){.kind = is_ours ? CLIENT_ARRIVES : CLIENT_BRINGS_CUPTI});
-    return is_ours && visit_stays(recorder.visit);
+    return is_ours && client_has_arrived(recorder.visit);
 }

@@ -64,6 +64,7 @@ void recorder_drain_before_libraries(void);
 /* The events that bear on a sample or a visit. Each waits for a sample that is under way. */
 void recorder_note_hazard(atomic_bool *hazard);
 void recorder_note_thread(void); /* This one uses CUDA. */
+void recorder_expect_context(void);
 void recorder_note_context(void);
 void recorder_end_context(CUcontext context); /* NULL for a green one. */
 void recorder_begin_capture(void);

@@ -39,6 +39,11 @@ bool client_can_read(const struct visit *visit, CUpti_ActivityKind kind)
     return !visit->client.is_newer || kind != CUPTI_ACTIVITY_KIND_NVLINK;
 }
 
+bool client_has_arrived(const struct visit *visit)
+{
+    return visit->client.has_arrived && visit->tracer.is_attached;
+}
+
 bool client_is_tracing(const struct visit *visit)
 {
     return visit->client.is_tracing;
@@ -99,6 +104,7 @@ static void stand_back(struct visit *visit)
 
 static void yield_for_good(struct visit *visit)
 {
+    hooks_remove_for_good(visit);
     if (visit->tracer.is_attached) {
         stand_back(visit);
         tracer_detach(visit, !visit->watch->hazards.launched_graph && gate_hold(GATE_PATIENCE_NS));
@@ -114,7 +120,9 @@ void client_note(struct visit *visit, struct client_event event)
 
     switch (event.kind) {
     case CLIENT_ARRIVES:
+        hooks_remove_for_good(visit);
         visit_stay(visit, PARK_CLIENT);
+        client->has_arrived = true;
         return;
     case CLIENT_BRINGS_CUPTI:
     case CLIENT_TAKES_COUNTERS:

@@ -72,12 +72,20 @@ static bool fail(struct counters *counters, CUptiResult result)
     return false;
 }
 
-static CUptiResult make_plan(struct device *device)
+static CUptiResult add_hooks(struct counters *counters)
 {
     CUPTI_PARAMETERS(CUpti_Profiler_Initialize_Params, initialize);
+    CUptiResult result = counters->has_hooks ? CUPTI_SUCCESS : cupti.ProfilerInitialize(initialize);
+
+    counters->has_hooks = result == CUPTI_SUCCESS;
+    return result;
+}
+
+static CUptiResult make_plan(struct device *device)
+{
     CUPTI_PARAMETERS(CUpti_Device_GetChipName_Params, chip, .deviceIndex = device->facts.ordinal);
     struct plan *plan = malloc(sizeof *plan);
-    CUptiResult result = plan ? cupti.ProfilerInitialize(initialize) : CUPTI_ERROR_OUT_OF_MEMORY;
+    CUptiResult result = plan ? CUPTI_SUCCESS : CUPTI_ERROR_OUT_OF_MEMORY;
 
     TRY(cupti.DeviceGetChipName(chip));
     if (TRY(plan_build(plan, chip->pChipName, config.mode == MODE_DETAIL)) == CUPTI_SUCCESS)
@@ -135,11 +143,13 @@ static CUptiResult open_and_start(struct visit *visit, struct place place, enum 
                                   unsigned pass, bool replays_all_tensor)
 {
     struct counters *counters = &visit->counters;
-    CUptiResult result = place.device->plan ? CUPTI_SUCCESS : make_plan(place.device);
-    const struct plan *plan = place.device->plan;
+    CUptiResult result = add_hooks(counters);
 
+    if (!place.device->plan)
+        TRY(make_plan(place.device));
     if (result != CUPTI_SUCCESS)
         return result;
+    const struct plan *plan = place.device->plan;
     bool all = purpose == FOR_REPLAY ? replays_all_tensor : pass >= plan->common_pass_count;
     unsigned pass_count = purpose == FOR_WHOLE_GRAPH ? 1
                           : all                      ? plan->pass_count
@@ -147,7 +157,6 @@ static CUptiResult open_and_start(struct visit *visit, struct place place, enum 
     if (!session_fits(visit, place, purpose, pass, pass_count)) {
         counters->last_kind = kind_for(counters, purpose);
         close_session(counters);
-        counters->has_hooks = true;
         counters->idle_rounds = 0;
         result =
             session_open(&counters->session, place.context, plan, pass_count, counters->last_kind);
@@ -241,8 +250,10 @@ bool counters_read(struct counters *counters, struct device *device, size_t rang
 
 void counters_remove_hooks(struct counters *counters)
 {
+    CUPTI_PARAMETERS(CUpti_Profiler_DeInitialize_Params, deinitialize);
+
     if (counters->has_hooks)
-        session_remove_hooks();
+        cupti.ProfilerDeInitialize(deinitialize);
     counters->has_hooks = false;
 }
 

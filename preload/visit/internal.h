@@ -104,7 +104,7 @@ struct client {
     atomic_bool wanted[CALLBACK_DOMAINS][CALLBACK_IDS];
     _Atomic(CUpti_BuffersCallbackRequestFunc) buffer_requested;
     _Atomic(CUpti_BuffersCallbackCompleteFunc) buffer_completed;
-    atomic_bool is_tracing;
+    atomic_bool has_arrived, is_tracing;
     atomic_bool is_newer; /* It was made for a later CUPTI than the recorder's. */
     bool enabled[ACTIVITY_KINDS];
     uint64_t last_change_ns;
@@ -120,6 +120,7 @@ struct visit {
     atomic_uint contexts;
     atomic_uint rankings;     /* Those that have wanted some row. */
     atomic_bool expects_code; /* Its first launch may load it, and must not be the one to leave. */
+    bool keeps_subscription;  /* A client shares it, or there may be several contexts. */
     bool context_has_ended, is_in_last_stretch, is_ranking_due, was_steady, is_python;
     uint64_t retry_at_ns, last_tick_ns, last_step_ns, due_since_ns, next_ranking_ns;
     struct schedule schedule;
@@ -143,7 +144,12 @@ void visit_park(struct visit *visit, enum park_cause cause);
 void visit_stay(struct visit *visit, enum park_cause cause);
 void visit_suspend(struct visit *visit, enum suspension cause, bool is_suspended);
 void visit_resume_tracing(struct visit *visit); /* Unless something stands against it. */
-void visit_choose_timing(struct visit *visit);  /* Between the trace and events. */
+/* Unless the GPU is idle, the records of work that has not finished come while CUPTI is parked. */
+void visit_stop_tracing(struct visit *visit, bool is_idle);
+/* Nothing of CUPTI's is switched on while any thread captures a graph. */
+bool visit_may_change(const struct visit *visit);
+bool visit_hold_all(struct visit *visit); /* True with no thread in the driver, and the GPU idle. */
+void visit_choose_timing(struct visit *visit); /* Between the trace and events. */
 void visit_begin_last_stretch(struct visit *visit);
 void visit_give_up(struct visit *visit, enum reason reason);
 void visit_advance(struct visit *visit, uint64_t now_ns);
@@ -158,6 +164,8 @@ bool tracer_needs_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 
 /* Finalizing takes CUPTI out of the driver, which no other thread may then be in. */
 void tracer_detach(struct visit *visit, bool finalizes);
+enum reason
+tracer_renew(struct visit *visit); /* Likewise. It leaves none of the counters' hooks. */
 
 /* Tracing adds code that counters would count, and a replayed launch's record never ends. */
 void tracer_skip_kernels(struct tracer *tracer, bool skips);
@@ -208,7 +216,12 @@ bool counters_are_in_use(const struct counters *counters, uint64_t now_ns); /* O
 bool counters_postpone(struct counters *counters, enum reason reason, uint64_t least_ns);
 void counters_give_up(struct counters *counters, enum reason reason);
 void counters_release(struct counters *counters);
-void counters_remove_hooks(struct counters *counters); /* They make threads launch one at a time. */
+void counters_remove_hooks(struct counters *counters);
+
+bool hooks_would_stay(const struct visit *visit);    /* If counters were read now. */
+bool hooks_are_left_over(const struct visit *visit); /* And hooks_remove() is to be tried. */
+void hooks_remove(struct visit *visit);
+void hooks_remove_for_good(struct visit *visit); /* Before what makes a new subscription unsafe. */
 
 bool gpu_lock_take(struct gpu_lock *lock, const struct device *device);
 bool gpu_lock_is_wanted(struct gpu_lock *lock);

@@ -93,6 +93,7 @@ void visit_step(struct visit *visit, bool is_launch)
     visit_resume_tracing(visit);
     if (is_launch || !counting || idle_wait(visit, counting, MILLISECONDS))
         window_step(visit, now_ns);
+    hooks_remove(visit);
     buffers_flush(&visit->tracer, false);
     if (visit->is_ranking_due)
         visit_rank(visit, NULL);
@@ -115,7 +116,8 @@ void visit_step(struct visit *visit, bool is_launch)
 void visit_tick(struct visit *visit, uint64_t now_ns)
 {
     bool is_visiting = visit->state == VISIT_VISITING && !visit->suspensions;
-    bool is_in_use = is_visiting || counters_context(&visit->counters) || visit->client.is_tracing;
+    bool is_in_use = is_visiting || counters_context(&visit->counters) ||
+                     visit->client.is_tracing || hooks_are_left_over(visit);
 
     visit_advance(visit, now_ns);
     if (visit->suspensions & SUSPENDED_BY_FAILURE)

@@ -30,21 +30,14 @@ static bool is_frameworks(const struct visit *visit, const struct row *row)
            (!row || row->family->key.call || (origin && strstr(origin->file, "/libtorch_cuda")));
 }
 
-/* A parked CUPTI may never take its hooks out again. Python's threads take turns anyway. */
-static bool would_slow_threads(const struct visit *visit)
-{
-    return visit->park_cause && !cupti.unhooks_while_attached && !visit->counters.has_hooks &&
-           visit->watch->hazards.cuda_threads > 1 && !visit->is_python &&
-           config.mode != MODE_DETAIL;
-}
-
 static enum reason why_unavailable(const struct visit *visit)
 {
     enum reason reason = config.mode == MODE_TIME   ? REASON_TIME_MODE
                          : visit->client.is_tracing ? REASON_OTHER_PROFILER
                                                     : counters_unavailable(&visit->counters);
 
-    return !reason && would_slow_threads(visit) ? REASON_THREADS : reason;
+    return !reason && hooks_would_stay(visit) && config.mode != MODE_DETAIL ? REASON_THREADS
+                                                                            : reason;
 }
 
 struct circumstances survey_circumstances(struct visit *visit, const struct sample *sample,

@@ -131,20 +131,42 @@ enum reason tracer_attach(struct visit *visit)
     return REASON_NONE;
 }
 
+/* The runtime calls back through private tables of the driver, where no thread is held. */
+static void let_callbacks_end(void)
+{
+    clock_sleep(MILLISECONDS);
+}
+
+/* Once it has unsubscribed, they would stay. */
+static void remove_hooks(struct visit *visit)
+{
+    cupti_keep_libraries();
+    if (visit->counters.has_hooks)
+        let_callbacks_end();
+    counters_remove_hooks(&visit->counters);
+}
+
 void tracer_detach(struct visit *visit, bool finalizes)
 {
     visit->tracer.is_attached = false;
-    if (finalizes) {
-        cupti_keep_libraries();
-        counters_remove_hooks(&visit->counters); /* Once it has unsubscribed, they would stay. */
-    }
+    if (finalizes)
+        remove_hooks(visit);
     cupti.Unsubscribe(visit->tracer.subscriber);
     if (!finalizes)
         return;
-    /* The runtime calls back through private tables of the driver, where no thread is held. */
-    clock_sleep(MILLISECONDS);
+    let_callbacks_end();
     cupti.Finalize();
     buffers_take_back();
+}
+
+enum reason tracer_renew(struct visit *visit)
+{
+    remove_hooks(visit);
+    tracer_detach(visit, false);
+    /* A later one may go on filling them. */
+    if (cupti.version < CUPTI_OF_CUDA_13_0)
+        buffers_take_back();
+    return tracer_attach(visit);
 }
 
 bool tracer_start(struct tracer *tracer)

@@ -16,7 +16,7 @@ bool visit_has_cupti(const struct visit *visit)
     return visit->state != VISIT_NONE;
 }
 
-bool visit_stays(const struct visit *visit)
+static bool stays(const struct visit *visit)
 {
     return visit->tracer.is_attached && visit->park_cause;
 }
@@ -37,7 +37,7 @@ static void enter(struct visit *visit, enum visit_state state)
 {
     visit->state = state;
     visit_choose_timing(visit);
-    tallies.parked_for = visit_stays(visit) ? visit->park_cause : PARK_NONE;
+    tallies.parked_for = stays(visit) ? visit->park_cause : PARK_NONE;
 }
 
 void visit_park(struct visit *visit, enum park_cause cause)
@@ -71,8 +71,7 @@ void visit_give_up(struct visit *visit, enum reason reason)
     enter(visit, VISIT_NONE);
 }
 
-/* Nothing of CUPTI's is switched on while any thread captures a graph. */
-static bool may_change(const struct visit *visit)
+bool visit_may_change(const struct visit *visit)
 {
     return !visit->watch->hazards.captures &&
            !(visit->suspensions & (SUSPENDED_BY_EXIT | SUSPENDED_BY_FAILURE));
@@ -81,7 +80,7 @@ static bool may_change(const struct visit *visit)
 void visit_resume_tracing(struct visit *visit)
 {
     if (visit->state != VISIT_VISITING || visit->tracer.is_tracing || visit->suspensions ||
-        !may_change(visit))
+        !visit_may_change(visit))
         return;
     table_end_period();
     if (tracer_start(&visit->tracer)) {
@@ -94,8 +93,7 @@ void visit_resume_tracing(struct visit *visit)
     enter(visit, VISIT_PARKED);
 }
 
-/* Unless the GPU is idle, the records of work that has not finished come while CUPTI is parked. */
-static void stop_tracing(struct visit *visit, bool is_idle)
+void visit_stop_tracing(struct visit *visit, bool is_idle)
 {
     tracer_stop(&visit->tracer);
     buffers_flush(&visit->tracer, is_idle);
@@ -135,9 +133,9 @@ static void begin(struct visit *visit)
 
 static void come(struct visit *visit, uint64_t patience_ns)
 {
-    if (visit->state == VISIT_PARKED && may_change(visit))
+    if (visit->state == VISIT_PARKED && visit_may_change(visit))
         begin(visit);
-    if (visit->state != VISIT_AWAY || !visit->contexts || !may_change(visit) ||
+    if (visit->state != VISIT_AWAY || !visit->contexts || !visit_may_change(visit) ||
         clock_now_ns() < visit->retry_at_ns)
         return;
     if (gate_hold(patience_ns)) {
@@ -171,9 +169,14 @@ void visit_stay(struct visit *visit, enum park_cause cause)
 }
 
 /* A thread that waits for the GPU leaves the driver once the launches have stopped. */
-static bool hold_everything(struct visit *visit)
+bool visit_hold_all(struct visit *visit)
 {
-    if (gate_hold(HOLD_PATIENCE_NS) && idle_wait(visit, NULL, CODE_PATIENCE_NS))
+    return gate_hold(HOLD_PATIENCE_NS) && idle_wait(visit, NULL, CODE_PATIENCE_NS);
+}
+
+static bool hold_to_leave(struct visit *visit)
+{
+    if (visit_hold_all(visit))
         return true;
     gate_release();
     visit->retry_at_ns = clock_now_ns() + RETRY_NS;
@@ -185,18 +188,18 @@ static bool hold_everything(struct visit *visit)
 
 void visit_leave(struct visit *visit)
 {
-    if (!may_change(visit))
+    if (!visit_may_change(visit))
         return;
     window_close(visit);
     /* Work that outlasts two waits may never end, and more waits would only stall the program. */
     bool is_idle = idle_take(visit, NULL);
     if (!is_idle && (visit->park_cause || !(is_idle = idle_take(visit, NULL))))
         visit_park(visit, PARK_NEVER_IDLE);
-    if (!visit->park_cause && !hold_everything(visit))
+    if (!visit->park_cause && !hold_to_leave(visit))
         return;
     uint64_t began_ns = clock_now_ns();
     buffers_flush(&visit->tracer, is_idle);
-    stop_tracing(visit, is_idle);
+    visit_stop_tracing(visit, is_idle);
     /* Missed launches come by a way that cannot be held. */
     if (tallies.missed_launches)
         visit_park(visit, PARK_MISSED_LAUNCHES);
@@ -235,7 +238,7 @@ void visit_suspend(struct visit *visit, enum suspension cause, bool is_suspended
     enter(visit, visit->state);
     if (is_suspended && visit->tracer.is_tracing) {
         window_close(visit);
-        stop_tracing(visit, idle_take(visit, NULL));
+        visit_stop_tracing(visit, idle_take(visit, NULL));
         gate_open();
     }
     visit_resume_tracing(visit);
@@ -280,12 +283,21 @@ struct visit *visit_create(struct watch *watch)
     return visit;
 }
 
+/* Only with one context is it known when the GPU is idle. */
+void visit_expect_context(struct visit *visit)
+{
+    if (visit->contexts)
+        hooks_remove_for_good(visit);
+}
+
 void visit_note_context(struct visit *visit)
 {
-    if (++visit->contexts > 1)
+    if (++visit->contexts > 1) {
+        visit->keeps_subscription = true;
         visit_park(visit, PARK_CONTEXTS);
-    else if (visit->state == VISIT_AWAY)
+    } else if (visit->state == VISIT_AWAY) {
         begin(visit);
+    }
 }
 
 /* The counters and events must not outlive their context, and its records go with it. */
@@ -299,6 +311,7 @@ void visit_end_context(struct visit *visit, CUcontext context)
     /* Releasing waits for the GPU. For its own context, so will the call that is being made. */
     if (context && context == counters_context(&visit->counters))
         counters_release(&visit->counters);
+    hooks_remove(visit);
     idle_forget(&visit->idle, context);
     if (!visit->client.is_tracing)
         buffers_flush(&visit->tracer, false);

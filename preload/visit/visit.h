@@ -63,6 +63,7 @@ bool visit_must_decide(const struct visit *visit, struct graph *graph);
 bool visit_skips_kernels(const struct visit *visit); /* The trace does, during a sample. */
 
 /* The first visit begins with the first context. NULL stands for any context. */
+void visit_expect_context(struct visit *visit);
 void visit_note_context(struct visit *visit);
 void visit_end_context(struct visit *visit, CUcontext context);
 
@@ -113,7 +114,7 @@ bool visit_owns(const void *cupti_function); /* Whether it is of the recorder's 
  */
 void *client_choose_function(struct visit *visit, const char *symbol, void *found);
 bool client_can_read(const struct visit *visit, CUpti_ActivityKind kind);
-bool visit_stays(const struct visit *visit); /* CUPTI is attached for good. */
+bool client_has_arrived(const struct visit *visit); /* And CUPTI is attached for good. */
 
 /* From its first enabled activity until shortly after it disables its last. */
 bool client_is_tracing(const struct visit *visit);

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 
-from harness import CASES, HERE, MILLION, GpuTest, read_report
+from harness import CASES, HERE, MILLION, GpuTest, read_report, run
 from turns import Job
 
 RESTLESS = f"{HERE / 'librestless.so'} {HERE / 'libcrash_trace.so'}"
@@ -46,6 +46,32 @@ class Visits(GpuTest):
         self.assertIsNone(report["cost"]["parked_because"])
         self.assertGreaterEqual(report["cost"]["visits"], 2)
         self.assert_increments(self.rows(report, "latecomer"), 1, MILLION)
+
+
+class Hooks(GpuTest):
+    """While CUPTI's hooks are in, eight threads take four to five times as long."""
+
+    def fastest_round(self, result):
+        return float(re.search(r"fastest round: (\S+)", result.stderr)[1])
+
+    def test_none_stay_where_cupti_does(self):
+        bare = self.fastest_round(run([CASES, "threads_after_sample", 1]))
+        ways = {
+            "threads_after_sample": {"CUDA_MODULE_LOADING": "EAGER"},
+            "threads_after_pause": {},
+            "threads_after_reset": {},
+            "threads_after_second_context": {},
+            "threads_beside_persistent_kernel": {},
+        }
+        for cupti in ["", *os.environ.get("OTHER_CUPTI", "").split()]:
+            guest = {"GUEST": HERE / "libcases_guest.so", "GUEST_CUPTI": cupti}
+            for case, variables in (ways | ({"threads_after_guest": guest} if cupti else {})).items():
+                with self.subTest(case, cupti=cupti):
+                    report = self.profile(CASES, case, 4, ROOFPROBE_CUPTI=cupti, **variables)
+                    self.assertIsNotNone(report["cost"]["parked_because"])
+                    self.assertGreater(report["cost"]["sampled_launches"], 0)
+                    self.assertEqual(report["run"]["dropped_records"], 0)
+                    self.assertLess(self.fastest_round(report["result"]), 2.5 * bare)
 
 
 class Restless(GpuTest):

@@ -17,18 +17,6 @@ class Visits(ScenarioTest):
         total_ns = run.row("increment")["time_ns"]["total"]
         self.assertAlmostEqual(total_ns / run.bare.truth["increment"].total_ns, 1, delta=0.01)
 
-    def test_cupti_12_takes_its_hooks_out_as_it_leaves(self):
-        run, calls = self.profile_calls("threads_outlast_visit", ROOFPROBE_CUPTI=cupti_path("12.8"))
-        self.assertEqual(run.row("increment")["work_from"], "counters")
-        self.assertEqual(calls[calls.index("cuptiFinalize") - 2], "cuptiProfilerDeInitialize")
-
-    def test_a_parked_cupti_12_puts_no_hooks_between_threads(self):
-        run = self.profile(
-            "rounds_of_threads", 5, ROOFPROBE_CUPTI=cupti_path("12.8"), CUDA_MODULE_LOADING="EAGER"
-        )
-        self.assertEqual(run.truth["increment"].under_counters, 0)
-        self.assert_unmeasured(run.row("increment"), "threads")
-
     def test_slow_events_do_not_lengthen_tiny_kernels(self):
         run = self.profile("rounds_of_threads", 150, FAKE_CUDA_SLOW_EVENTS_NS=12_000)
         self.assertLess(run.report["run"]["traced_launches"], run.report["totals"]["launches"] / 2)

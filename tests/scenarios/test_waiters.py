@@ -44,8 +44,8 @@ class Waiters(ScenarioTest):
         self.assertEqual(run.truth["triple"].under_counters, 0)
 
     def test_a_kernel_that_never_ends(self):
-        run = self.compare(scenario("persistent_kernel"))
-        self.assertEqual(run.launches, {"increment": 6, "wait_on_volatile": 1})
+        run = self.compare(scenario("persistent_kernel", "again"))
+        self.assertEqual(run.launches, {"increment": 6, "wait_on_volatile": 2})
         self.assert_roofline(run.row("increment"), LARGE)
 
     def test_another_context_ends_while_a_kernel_waits(self):

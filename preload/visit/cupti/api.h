@@ -90,7 +90,7 @@ struct cupti {
     /* With driver 580, the range profiler of 13.2 fails at random, and then a replay is not undone.
      */
     bool has_reliable_ranges;
-    bool unhooks_while_attached; /* See session_remove_hooks(). Any other does only as it leaves. */
+    bool unhooks_while_attached; /* See visit/hooks.c. */
 };
 
 extern struct cupti cupti;
@@ -217,9 +217,6 @@ CUptiResult session_leave_range(struct session *session);
 
 /* ranges: how many CUPTI saw. */
 CUptiResult session_stop(struct session *session, unsigned pass, size_t *ranges);
-
-/* A closed session leaves hooks in the driver, under which threads launch only one at a time. */
-void session_remove_hooks(void);
 
 CUptiResult session_evaluate(const struct session *session, size_t range, const char *const *names,
                              size_t count, double *values);

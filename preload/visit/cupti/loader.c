@@ -60,8 +60,6 @@ enum reason cupti_load(const char *path, int driver_version)
     CUPTI_PC_FUNCTIONS(LOAD)
     cupti.has_pc_sampling = whole;
     cupti.has_reliable_ranges = cupti.version < CUPTI_OF_CUDA_13_1;
-    /* In 12.8 that ends tracing too, and graphs that were traced can then fault. 13.3 is untried.
-     */
     cupti.unhooks_while_attached =
         cupti.version >= CUPTI_OF_CUDA_13_0 && cupti.version < CUPTI_OF_CUDA_13_3;
     return REASON_NONE;

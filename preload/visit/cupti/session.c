@@ -13,7 +13,6 @@ static const struct profiler *profiler_of(const struct session *session)
 CUptiResult session_open(struct session *session, CUcontext context, const struct plan *plan,
                          unsigned pass_count, enum session_kind kind)
 {
-    CUPTI_PARAMETERS(CUpti_Profiler_Initialize_Params, initialize);
     const char *names[PROFILE_MAX_COUNTERS];
     size_t count = plan_counters_before(plan, pass_count);
     size_t ranges = RANGE_PASSES / (pass_count < 3 ? 3 : pass_count);
@@ -28,7 +27,6 @@ CUptiResult session_open(struct session *session, CUcontext context, const struc
     memcpy(names, plan->names, sizeof names);
     if (host_api_schedule(plan->chip, names, plan->pass_of, count, &session->config) != pass_count)
         result = CUPTI_ERROR_UNKNOWN;
-    TRY(cupti.ProfilerInitialize(initialize));
     if (TRY(profiler_of(session)->open(session)) != CUPTI_SUCCESS)
         session_close(session);
     return result;
@@ -44,13 +42,6 @@ void session_close(struct session *session)
     }
     free(session->clear_data);
     *session = (struct session){0};
-}
-
-void session_remove_hooks(void)
-{
-    CUPTI_PARAMETERS(CUpti_Profiler_DeInitialize_Params, deinitialize);
-
-    cupti.ProfilerDeInitialize(deinitialize);
 }
 
 static CUptiResult configure(struct session *session, bool replay)

@@ -9,6 +9,7 @@ static _Atomic(CUpti_CallbackFunc) subscriber;
 static _Atomic(void *) subscriber_data;
 static atomic_bool enabled[CUPTI_CB_DOMAIN_SIZE][CALLBACK_IDS];
 
+static atomic_bool has_ended;
 static atomic_int threads_inside;
 static _Thread_local bool is_inside;
 
@@ -36,6 +37,8 @@ static void call_back(CUpti_CallbackDomain domain, CUpti_CallbackId id, const vo
 {
     CUpti_CallbackFunc function = subscriber;
 
+    if (has_ended)
+        gpu_trap("after deinitializing, CUPTI 12.8 is deaf and slow until it is unsubscribed");
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
         check_correlation(id, data);
         count_callers(data);
@@ -69,14 +72,20 @@ static void enable_domain(bool enable, unsigned domain)
         enabled[domain][id] = enable;
 }
 
-bool callbacks_have_subscriber(void)
+void callbacks_end_with_profiler(void)
 {
-    return subscriber != NULL;
+    if (!subscriber)
+        gpu_trap("with no subscriber, deinitializing CUPTI 12.8 leaves its hooks in");
+    if (activity_traces(OPERATION_KERNEL) || threads_inside > is_inside)
+        gpu_trap("deinitializing CUPTI 12.8 frees what launches and the trace are using");
+    activity_reset();
+    has_ended = true;
 }
 
 static void unsubscribe(void)
 {
     subscriber = NULL;
+    has_ended = false;
     for (unsigned domain = 0; domain < CUPTI_CB_DOMAIN_SIZE; domain++)
         enable_domain(false, domain);
 }

@@ -59,10 +59,8 @@ CUptiResult cuptiProfilerInitialize(CUpti_Profiler_Initialize_Params *call)
 CUptiResult cuptiProfilerDeInitialize(CUpti_Profiler_DeInitialize_Params *call)
 {
     RETURN_IF_TOLD_TO_FAIL();
-    if (FAKE_CUPTI_VERSION < 130000 && activity_traces(OPERATION_KERNEL))
-        gpu_trap("deinitializing CUPTI 12.8 ends tracing, and traced graphs fault");
-    if (FAKE_CUPTI_VERSION < 130000 && !callbacks_have_subscriber())
-        gpu_trap("with no subscriber, deinitializing CUPTI 12.8 leaves its hooks in");
+    if (FAKE_CUPTI_VERSION < 130000)
+        callbacks_end_with_profiler();
     gpu_be_slow(30);
     initialized = false;
     return CUPTI_SUCCESS;

@@ -25,6 +25,7 @@ bool activity_traces(enum operation_kind kind);
 void activity_record(CUstream stream, const struct operation *operation, const char *name);
 void activity_reset(void);
 
-bool callbacks_have_subscriber(void);
+/* As in CUPTI 12: nothing is traced or called back until there is a new subscriber. */
+void callbacks_end_with_profiler(void);
 
 #endif

@@ -113,6 +113,25 @@ SCENARIO(after_visit)
     gpu_finish(gpu);
 }
 
+/* context|reset|pause: it gives CUPTI a cause to stay while the counters are held. */
+SCENARIO(stays_after_sample)
+{
+    struct gpu gpu = gpu_open(0);
+
+    launch_many(gpu, "increment", 6, LARGE);
+    if (strcmp(arguments[0], "reset") == 0)
+        CHECK(cuDevicePrimaryCtxReset(0));
+    if (strcmp(arguments[0], "pause") == 0) {
+        CHECK(cuProfilerStop());
+        sleep_ms(6000);
+        CHECK(cuProfilerStart());
+    } else {
+        gpu = gpu_open(strcmp(arguments[0], "context") == 0);
+    }
+    launch_many(gpu, "triple", 20, LARGE);
+    gpu_finish(gpu);
+}
+
 SCENARIO(loads_without_end)
 {
     struct gpu gpu = gpu_open(0);

@@ -65,11 +65,16 @@ SCENARIO(stream_waits_for_host)
     gpu_finish(gpu);
 }
 
-/* The kernel outlives the recorder's wish to give the counters back, and then the program. */
+/* first|again: the kernel outlives the recorder's wish to give the counters back, and the program.
+ */
 SCENARIO(persistent_kernel)
 {
     struct gpu gpu = gpu_open(0);
 
+    gpu.data[1] = 1;
+    launch_many(gpu, "wait_on_volatile", strcmp(arguments[0], "again") == 0, SMALL);
+    CHECK(cuCtxSynchronize());
+    gpu.data[1] = 0;
     launch_many(gpu, "increment", ROUNDS, LARGE);
     gpu_finish(gpu);
     launch(gpu_kernel(gpu, "wait_on_volatile"), new_stream(), gpu.data, SMALL, 0);
