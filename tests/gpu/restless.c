@@ -76,7 +76,7 @@ WRAP(void, visit_step, struct visit *visit, bool is_launch)
         visit->due_since_ns = clock_now_ns();
     }
     real_visit_step(visit, is_launch);
-    if (before == VISIT_VISITING && visit->state == VISIT_AWAY)
+    if (before == VISIT_VISITING && visit->state != VISIT_VISITING)
         note_departure();
 }
 

@@ -106,7 +106,8 @@ class Restless(GpuTest):
                 if name in values:  # The other checks its own result.
                     self.assertAlmostEqual(result["value"] / values[name], 1, delta=0.02)
                 report = read_report(folder)
-                self.assertIsNone(report["cost"]["parked_because"])
+                is_parked = report["cost"]["parked_because"] is not None
+                self.assertEqual(is_parked, "CUDA_MODULE_LOADING" in variables)
                 self.assertEqual(report["run"]["dropped_records"], 0)
 
     def test_tracing(self):
@@ -114,3 +115,6 @@ class Restless(GpuTest):
 
     def test_counting(self):
         self.visit_all(COUNTING_VISITS)
+
+    def test_counting_while_cupti_stays(self):
+        self.visit_all(COUNTING_VISITS, CUDA_MODULE_LOADING="EAGER")
