@@ -104,10 +104,13 @@ static void stand_back(struct visit *visit)
 
 static void yield_for_good(struct visit *visit)
 {
+    const struct hazards *hazards = &visit->watch->hazards;
+
     hooks_remove_for_good(visit);
     if (visit->tracer.is_attached) {
         stand_back(visit);
-        tracer_detach(visit, !visit->watch->hazards.launched_graph && gate_hold(GATE_PATIENCE_NS));
+        tracer_detach(visit, !hazards->launched_graph && gate_hold(GATE_PATIENCE_NS) &&
+                                 !hazards->may_be_blocked);
         gate_release();
     }
     visit_give_up(visit, REASON_OTHER_PROFILER);

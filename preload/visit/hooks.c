@@ -40,7 +40,7 @@ void hooks_remove(struct visit *visit)
     window_close(visit);
     if (idle_take(visit, NULL)) {
         OTHERS_HELD;
-        if (visit_hold_all(visit))
+        if (visit_hold_all(visit) && tracer_can_stop(visit))
             renew_subscription(visit);
     }
     gate_open();

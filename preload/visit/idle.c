@@ -62,6 +62,15 @@ bool idle_wait(struct visit *visit, CUcontext context, uint64_t patience_ns)
     return is_known && is_idle;
 }
 
+static bool knows_every_context(const struct visit *visit)
+{
+    unsigned known = 0;
+
+    for (size_t i = 0; i < PROFILE_MAX_DEVICES; i++)
+        known += visit->idle.contexts[i] != NULL;
+    return known >= visit->contexts;
+}
+
 bool idle_take(struct visit *visit, CUcontext context)
 {
     struct idle *idle = &visit->idle;
@@ -74,7 +83,7 @@ bool idle_take(struct visit *visit, CUcontext context)
                   : *may_be_blocked ? BLOCKED_PATIENCE_NS
                                     : PATIENCE_NS)) {
         /* That says nothing of other contexts, and one of them may be where a waiter runs. */
-        if (!idle->has_several_contexts)
+        if (!idle->has_several_contexts || (!context && knows_every_context(visit)))
             *may_be_blocked = false;
         idle->rest_ns = idle->rest_until_ns = 0;
         return true;

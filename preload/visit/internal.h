@@ -158,8 +158,9 @@ void visit_advance(struct visit *visit, uint64_t now_ns);
 void visit_rank(struct visit *visit, CUcontext early_context);
 
 enum reason tracer_attach(struct visit *visit);
-bool tracer_start(struct tracer *tracer);
-void tracer_stop(struct tracer *tracer);
+bool tracer_start(struct visit *visit);
+bool tracer_can_stop(const struct visit *visit); /* With no wait for work that may never end. */
+void tracer_stop(struct visit *visit); /* If it cannot, records of kernels come and are dropped. */
 bool tracer_needs_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 
 /* Finalizing takes CUPTI out of the driver, which no other thread may then be in. */

@@ -58,7 +58,7 @@ static bool take_context(struct visit *visit, CUcontext context)
         return false;
     if (must_come)
         visit_come(visit);
-    return visit->tracer.is_attached;
+    return visit->tracer.is_attached && tracer_can_stop(visit);
 }
 
 static bool prepare(struct visit *visit, const struct sample *sample, struct decision decision)

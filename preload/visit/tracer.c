@@ -169,8 +169,9 @@ enum reason tracer_renew(struct visit *visit)
     return tracer_attach(visit);
 }
 
-bool tracer_start(struct tracer *tracer)
+bool tracer_start(struct visit *visit)
 {
+    struct tracer *tracer = &visit->tracer;
     CUptiResult result = CUPTI_SUCCESS;
     OTHERS_HELD;
 
@@ -181,19 +182,25 @@ bool tracer_start(struct tracer *tracer)
     for (size_t i = 0; i < COUNT_OF(transfer_kinds); i++)
         TRY(cupti.ActivityEnable(transfer_kinds[i]));
     if (result != CUPTI_SUCCESS)
-        tracer_stop(tracer);
+        tracer_stop(visit);
     return tracer->is_tracing;
 }
 
-void tracer_stop(struct tracer *tracer)
+bool tracer_can_stop(const struct visit *visit)
 {
-    if (!tracer->is_tracing)
+    return cupti.stops_without_waiting || !visit->watch->hazards.may_be_blocked;
+}
+
+void tracer_stop(struct visit *visit)
+{
+    if (!visit->tracer.is_tracing)
         return;
     OTHERS_HELD;
-    cupti.ActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+    if (tracer_can_stop(visit))
+        cupti.ActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
     for (size_t i = 0; i < COUNT_OF(transfer_kinds); i++)
         cupti.ActivityDisable(transfer_kinds[i]);
-    tracer->is_tracing = false;
+    visit->tracer.is_tracing = false;
 }
 
 void tracer_skip_kernels(struct tracer *tracer, bool skips)

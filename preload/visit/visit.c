@@ -83,7 +83,7 @@ void visit_resume_tracing(struct visit *visit)
         !visit_may_change(visit))
         return;
     table_end_period();
-    if (tracer_start(&visit->tracer)) {
+    if (tracer_start(visit)) {
         table_begin_trace();
         return;
     }
@@ -95,7 +95,7 @@ void visit_resume_tracing(struct visit *visit)
 
 void visit_stop_tracing(struct visit *visit, bool is_idle)
 {
-    tracer_stop(&visit->tracer);
+    tracer_stop(visit);
     buffers_flush(&visit->tracer, is_idle);
     table_end_trace(is_idle);
 }
@@ -131,18 +131,23 @@ static void begin(struct visit *visit)
     tallies.setup_ns += clock_now_ns() - began_ns;
 }
 
+/* Attaching waits for the GPU, whose work may be waiting for a thread that is held meanwhile. */
 static void come(struct visit *visit, uint64_t patience_ns)
 {
+    const atomic_bool *may_be_blocked = &visit->watch->hazards.may_be_blocked;
+
     if (visit->state == VISIT_PARKED && visit_may_change(visit))
         begin(visit);
     if (visit->state != VISIT_AWAY || !visit->contexts || !visit_may_change(visit) ||
         clock_now_ns() < visit->retry_at_ns)
         return;
-    if (gate_hold(patience_ns)) {
+    bool can_attach =
+        (!*may_be_blocked || idle_take(visit, NULL)) && gate_hold(patience_ns) && !*may_be_blocked;
+    if (can_attach)
         begin(visit);
-        gate_release();
+    gate_release();
+    if (can_attach)
         return;
-    }
     visit->retry_at_ns = clock_now_ns() + (RETRY_NS << visit->failed_attempts);
     visit->failed_attempts += visit->failed_attempts < ATTEMPTS_TO_LEAVE;
 }
@@ -161,7 +166,9 @@ void visit_demand_trace(struct visit *visit)
 void visit_stay(struct visit *visit, enum park_cause cause)
 {
     visit_park(visit, cause);
-    if (visit->state != VISIT_AWAY || visit->suspensions & SUSPENDED_BY_EXIT)
+    /* A client would wait for the GPU by itself. */
+    if (visit->state != VISIT_AWAY || visit->suspensions & SUSPENDED_BY_EXIT ||
+        (cause != PARK_CLIENT && visit->watch->hazards.may_be_blocked))
         return;
     gate_hold(HOLD_PATIENCE_NS);
     begin(visit);
@@ -197,6 +204,11 @@ void visit_leave(struct visit *visit)
         visit_park(visit, PARK_NEVER_IDLE);
     if (!visit->park_cause && !hold_to_leave(visit))
         return;
+    if (!tracer_can_stop(visit)) {
+        gate_release();
+        visit->retry_at_ns = clock_now_ns() + RETRY_NS;
+        return;
+    }
     uint64_t began_ns = clock_now_ns();
     buffers_flush(&visit->tracer, is_idle);
     visit_stop_tracing(visit, is_idle);
@@ -382,7 +394,7 @@ void visit_finish(struct visit *visit)
     counters_give_up(counters, REASON_FEW_LAUNCHES);
     visit_advance(visit, clock_now_ns());
     visit->suspensions |= SUSPENDED_BY_EXIT;
-    tracer_stop(&visit->tracer);
+    tracer_stop(visit);
     if (!visit->client.is_tracing)
         buffers_flush(&visit->tracer, true);
     gate_release();

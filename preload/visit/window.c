@@ -151,7 +151,7 @@ bool window_spare_timers(struct visit *visit)
     if (!visit->tracer.is_tracing || config.time_all || visit->watch->hazards.captures)
         return false;
     visit_let_pass(visit);
-    if (!gate_close(GATE_PATIENCE_NS))
+    if (!gate_close(GATE_PATIENCE_NS) || !tracer_can_stop(visit))
         return false;
     set_sparing(visit, true);
     return true;

@@ -69,6 +69,7 @@ class Hooks(GpuTest):
                 with self.subTest(case, cupti=cupti):
                     report = self.profile(CASES, case, 4, ROOFPROBE_CUPTI=cupti, **variables)
                     self.assertIsNotNone(report["cost"]["parked_because"])
+                    self.assertLess(report["cost"]["setup_ns"], 3e9)  # It waited for no kernel.
                     self.assertGreater(report["cost"]["sampled_launches"], 0)
                     self.assertEqual(report["run"]["dropped_records"], 0)
                     self.assertLess(self.fastest_round(report["result"]), 2.5 * bare)
@@ -109,6 +110,16 @@ class Restless(GpuTest):
                 is_parked = report["cost"]["parked_because"] is not None
                 self.assertEqual(is_parked, "CUDA_MODULE_LOADING" in variables)
                 self.assertEqual(report["run"]["dropped_records"], 0)
+
+    def test_it_neither_comes_nor_leaves_while_a_kernel_waits(self):
+        for cupti in ["", *os.environ.get("OTHER_CUPTI", "").split()]:
+            with self.subTest(cupti):
+                folder = self.new_folder()
+                variables = {"LD_PRELOAD": f"{RESTLESS} {cupti}", "ROOFPROBE_OUTPUT": folder}
+                command = [CASES, "wait_for_stream", 1]
+                result = run(command, ROOFPROBE_MODE="time", RESTLESS_VISITS=100, **variables)
+                self.assertEqual(result.returncode, 0, result.stderr)
+                self.assertGreater(read_report(folder)["cost"]["visits"], 1)
 
     def test_tracing(self):
         self.visit_all(TRACING_VISITS, ROOFPROBE_MODE="time")

@@ -2,7 +2,7 @@
 
 import select
 
-from harness import LARGE, PATIENCE_S, ScenarioTest, scenario
+from harness import LARGE, PATIENCE_S, ScenarioTest, cupti_path, scenario
 
 
 class Waiters(ScenarioTest):
@@ -38,6 +38,19 @@ class Waiters(ScenarioTest):
     def test_detail_mode_is_as_careful(self):
         run = self.profile("wait_for_stream", "wait_on_atomic", "late", ROOFPROBE_MODE="detail")
         self.assert_only_timed(run, "wait_on_atomic", "wait|alone")
+
+    def test_cupti_does_not_come_back_while_a_kernel_waits(self):
+        for cause in ("load", "start"):
+            with self.subTest(cause):
+                run = self.compare(scenario("waits_after_visit", cause))
+                self.assertEqual(run.report["cost"]["visits"], 1)
+
+    def test_cupti_12_does_not_stop_tracing_while_a_kernel_waits(self):
+        for cause in ("leave", "pause", "exit"):
+            with self.subTest(cause):
+                command = scenario("waits_during_visit", cause)
+                run = self.compare(command, ROOFPROBE_CUPTI=cupti_path("12.8"))
+                self.assertEqual(run.launches["wait_on_volatile"], 1)
 
     def test_a_stream_that_waits_for_the_host(self):
         run = self.profile("stream_waits_for_host")

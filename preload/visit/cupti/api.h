@@ -91,6 +91,7 @@ struct cupti {
      */
     bool has_reliable_ranges;
     bool unhooks_while_attached; /* See visit/hooks.c. */
+    bool stops_without_waiting;  /* CUPTI 12 waits for the GPU before it stops tracing kernels. */
 };
 
 extern struct cupti cupti;

@@ -60,7 +60,7 @@ enum reason cupti_load(const char *path, int driver_version)
     CUPTI_PC_FUNCTIONS(LOAD)
     cupti.has_pc_sampling = whole;
     cupti.has_reliable_ranges = cupti.version < CUPTI_OF_CUDA_13_1;
-    cupti.unhooks_while_attached =
+    cupti.unhooks_while_attached = cupti.stops_without_waiting =
         cupti.version >= CUPTI_OF_CUDA_13_0 && cupti.version < CUPTI_OF_CUDA_13_3;
     return REASON_NONE;
 }

@@ -217,6 +217,8 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind)
 {
     RETURN_IF_TOLD_TO_FAIL();
+    if (FAKE_CUPTI_VERSION < 130000 && kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)
+        tool_wait_for_gpu("CUPTI 12 stops tracing only after work that waits for the program");
     enabled[kind] = false;
     return CUPTI_SUCCESS;
 }

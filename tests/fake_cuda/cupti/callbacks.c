@@ -61,6 +61,16 @@ bool tool_attach(void)
     return true;
 }
 
+void tool_wait_for_gpu(const char *if_it_waits_too)
+{
+    CUcontext context = context_current();
+
+    gpu_lock();
+    if (context && !context_advance(context))
+        gpu_hang(if_it_waits_too);
+    gpu_unlock();
+}
+
 static CUpti_SubscriberHandle the_handle(void)
 {
     return (CUpti_SubscriberHandle)&subscriber;
@@ -100,6 +110,8 @@ CUptiResult cuptiGetVersion(uint32_t *version)
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *handle, CUpti_CallbackFunc function, void *data)
 {
     RETURN_IF_TOLD_TO_FAIL();
+    if (!gpu_tool)
+        tool_wait_for_gpu("attaching waits for work that waits for the program");
     if (subscriber || !tool_attach())
         return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     subscriber_data = data;

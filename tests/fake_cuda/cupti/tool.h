@@ -20,6 +20,9 @@ CUptiResult tool_injected_result(const char *function);
 /* False if another CUPTI in the process has the driver. */
 bool tool_attach(void);
 
+/* For the current context's work, if there is one. */
+void tool_wait_for_gpu(const char *if_it_waits_too);
+
 void activity_deliver(void);
 bool activity_traces(enum operation_kind kind);
 void activity_record(CUstream stream, const struct operation *operation, const char *name);

@@ -262,9 +262,8 @@ SCENARIO(graph_child)
     gpu_finish(gpu);
 }
 
-SCENARIO(graph_conditional)
+CUgraph conditional_graph(struct gpu gpu)
 {
-    struct gpu gpu = gpu_open(0);
     CUgraph graph = new_graph();
     CUgraphNodeParams branch = {
         CU_GRAPH_NODE_TYPE_CONDITIONAL,
@@ -274,6 +273,14 @@ SCENARIO(graph_conditional)
                                          CU_GRAPH_COND_ASSIGN_DEFAULT));
     add_node(graph, add_kernel(graph, NULL, gpu, "increment", LARGE), &branch);
     add_kernel(branch.conditional.phGraph_out[0], NULL, gpu, "triple", LARGE);
+    return graph;
+}
+
+SCENARIO(graph_conditional)
+{
+    struct gpu gpu = gpu_open(0);
+    CUgraph graph = conditional_graph(gpu);
+
     launch_many(gpu, "_Z10vector_addPiii", ROUNDS, LARGE);
     run(gpu, graph);
     launch_many(gpu, "bulk_copy", ROUNDS, LARGE);

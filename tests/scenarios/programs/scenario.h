@@ -51,6 +51,7 @@ void launch(CUfunction function, CUstream stream, int *data, int n, int step);
 void launch_many(struct gpu gpu, const char *name, int count, int n);
 /* A line of increments and triplings. */
 CUgraph capture_line(struct gpu gpu, int pairs, int n);
+CUgraph conditional_graph(struct gpu gpu); /* increment, and then triple in a body. */
 CUgraphExec instantiate(CUgraph graph);
 void launch_graph(CUgraphExec graph, int count);
 

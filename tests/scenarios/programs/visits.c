@@ -132,6 +132,63 @@ SCENARIO(stays_after_sample)
     gpu_finish(gpu);
 }
 
+/* load|start: it gives CUPTI a cause to come back while a kernel waits for a later launch. */
+SCENARIO(waits_after_visit)
+{
+    struct gpu gpu = gpu_open(0);
+    CUfunction waiter = gpu_kernel(gpu, "wait_on_volatile");
+    CUfunction setter = gpu_kernel(gpu, "set_flag");
+    CUstream streams[] = {new_stream(), new_stream()};
+    CUmodule module;
+
+    launch(setter, streams[0], gpu.data, SMALL, 0);
+    launch(waiter, streams[0], gpu.data, SMALL, 0);
+    outlast_visit(gpu);
+    gpu_finish(gpu);
+    gpu.data[1] = 0;
+    launch(waiter, streams[0], gpu.data, SMALL, 0);
+    CHECK(strcmp(arguments[0], "load") == 0 ? cuModuleLoadData(&module, cubin())
+                                            : cuProfilerStart());
+    launch(setter, streams[1], gpu.data, SMALL, 0);
+    gpu_finish(gpu);
+}
+
+/* leave|pause|exit: the trace would end while a kernel waits. */
+SCENARIO(waits_during_visit)
+{
+    struct gpu gpu = gpu_open(0);
+    struct gpu beside = gpu;
+
+    beside.data = device_memory(2 * sizeof *gpu.data);
+    launch(gpu_kernel(gpu, "wait_on_volatile"), new_stream(), gpu.data, SMALL, 0);
+    if (strcmp(arguments[0], "exit") == 0)
+        return;
+    if (strcmp(arguments[0], "pause") == 0)
+        CHECK(cuProfilerStop());
+    CUstream stream = new_stream();
+    for (int step = 0; step < 400; step++) {
+        for (int i = 0; i < 200; i++)
+            launch(gpu_kernel(gpu, "increment"), stream, beside.data, SMALL, 0);
+        sleep_ms(4);
+    }
+    gpu.data[1] = 1;
+    gpu_finish(gpu);
+}
+
+/* A graph with a conditional node runs before CUPTI leaves, and after it has come back. */
+SCENARIO(conditional_across_visits)
+{
+    struct gpu gpu = gpu_open(0);
+    CUgraphExec graph = instantiate(conditional_graph(gpu));
+    CUmodule module;
+
+    launch_graph(graph, 20);
+    outlast_visit(gpu);
+    CHECK(cuModuleLoadData(&module, cubin()));
+    launch_graph(graph, 30);
+    gpu_finish(gpu);
+}
+
 SCENARIO(loads_without_end)
 {
     struct gpu gpu = gpu_open(0);
