@@ -147,9 +147,10 @@ enum run_flag {
     RUN_YIELDED = 1 << 3,  /* Another profiler had CUPTI for yielded_ns; counting went on. */
     RUN_GPU_FAULT = 1 << 4,
     RUN_COLD_CACHE = 1 << 5,
-    RUN_RANGES_FOLDED = 1 << 6, /* Past their limit, new NVTX ranges counted as their parent. */
-    RUN_TRANSFERS = 1 << 7,     /* RECORD_TRANSFER has every copy and memset. */
-    RUN_DEVICE_GRAPHS = 1 << 8, /* The program has made graphs that kernels can launch. */
+    RUN_RANGES_FOLDED = 1 << 6,   /* Past their limit, new NVTX ranges counted as their parent. */
+    RUN_TRANSFERS = 1 << 7,       /* RECORD_TRANSFER has every copy and memset. */
+    RUN_DEVICE_GRAPHS = 1 << 8,   /* The program has made graphs that kernels can launch. */
+    RUN_UNTRACED_BODIES = 1 << 9, /* Kernels in a conditional graph have run uncounted. */
 };
 
 struct record_run {

@@ -90,6 +90,15 @@ static void count(struct thread *thread, struct graph *graph, struct graph_rows 
     graph->launches++;
 }
 
+/* Only the trace shows what a conditional node runs. */
+static void note_bodies(const struct graph *graph)
+{
+    if (graph->visits_before != PEEK(tallies.visits))
+        POKE(tallies.has_stale_bodies, true);
+    if (PEEK(tallies.has_stale_bodies) || !PEEK(recorder.watch.is_superseded))
+        tallies.flags |= RUN_UNTRACED_BODIES;
+}
+
 static CUresult launch_known(PFN_cuGraphLaunch_v10000 function, CUstream given,
                              struct thread *thread, struct sample *sample)
 {
@@ -110,6 +119,8 @@ static CUresult launch_known(PFN_cuGraphLaunch_v10000 function, CUstream given,
         hazards->may_be_blocked = true;
     if (!PEEK(hazards->launched_graph))
         hazards->launched_graph = true;
+    if (graph->nodes.has_conditional)
+        note_bodies(graph);
     POKE(graph->was_updated_untraced, false);
     launching.graph = sample->action == ACTION_PASS ? NULL : graph->rows;
     if (!graph_copy_launch(&recorder.watch, thread, graph, sample->place, sample->stream,

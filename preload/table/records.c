@@ -61,6 +61,8 @@ static struct row *row_of(const struct trace_record *record, struct tag tag, str
 
     tallies.traced_launches++;
     tallies.missed_launches += tag.kind == TAG_MISSED;
+    if (!is_known && tag.kind == TAG_GRAPH && tallies.has_stale_bodies)
+        return NULL;
     if (!is_known && (row = row_unseen((struct family_key){kernel_unseen(record), device,
                                                            .shape = record->shape})))
         row_count(row, NULL, 1, shape_threads(&record->shape), record->in_graph);
@@ -136,7 +138,7 @@ static bool add_kernel(struct trace_record *record, struct device_entry *entry)
 
     if (tag.kind == TAG_LOST && tallies.conditional_graphs &&
         (record->in_graph || !record->correlation))
-        tag.kind = TAG_BODY;
+        tag.kind = tallies.has_stale_bodies ? TAG_IGNORED : TAG_BODY;
     tallies.dropped_records += tag.kind == TAG_LOST;
     if (tag.kind == TAG_LOST || tag.kind == TAG_IGNORED)
         return false;

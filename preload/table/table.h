@@ -47,6 +47,12 @@ struct tallies {
     _Atomic uint64_t traced_work;     /* Launches and copies, which the cost of tracing follows. */
     _Atomic uint64_t trace_offset_ns; /* CUPTI's clock less clock_now_ns(); 0 if unknown. */
     atomic_uint families, conditional_graphs;
+    /*
+     * A conditional graph has run that was made before CUPTI last attached. Of such a body the
+     * trace has one turn of each loop, or no times, and its records do not tell which graph is
+     * theirs.
+     */
+    atomic_bool has_stale_bodies;
     atomic_bool shapes_change;    /* Those of some kernel do. */
     atomic_bool has_waiting_code; /* Or code that was not scanned. */
     _Atomic uint64_t novelty_launches,

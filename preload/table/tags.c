@@ -27,10 +27,13 @@ void table_tag_launch(uint32_t correlation, struct row *row, struct graph_rows *
             if (old->kind == TAG_GRAPH && !old->graph->link)
                 replace(old, (struct tag){0});
     if (graph) {
-        tag = (struct tag){correlation, TAG_GRAPH, .has_totals = graph->totals, .graph = graph};
+        bool has_totals =
+            graph->totals &&
+            !(tallies.has_stale_bodies && graph->totals->record.obstacle == OBSTACLE_CONDITIONAL);
+        tag = (struct tag){correlation, TAG_GRAPH, .has_totals = has_totals, .graph = graph};
         graph->holders++;
         graph->ignored = 0;
-        if (graph->totals)
+        if (has_totals)
             graph->totals->record.timed_launches++;
     }
     /* Measured: a graph's node costs about a quarter of what a direct launch does. */

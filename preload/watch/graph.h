@@ -75,6 +75,7 @@ struct graph {
     struct graph_totals *totals;
     bool device_launched;
     bool may_wait;
+    unsigned visits_before;           /* When it was made. */
     bool pairing_is_guessed;          /* An update has paired several sinks. */
     atomic_bool was_updated_untraced; /* During a sample, and not launched since. */
     _Atomic uint64_t launches;

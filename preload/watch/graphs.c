@@ -113,6 +113,7 @@ void graphs_instantiated(struct watch *watch, CUgraphExec handle, CUgraph source
     struct graph_nodes nodes = graph->nodes = graph_nodes_read(watch, source);
     graph->handle = handle;
     graph->device_launched = device_launched;
+    graph->visits_before = tallies.visits;
     tallies.flags |= device_launched ? RUN_DEVICE_GRAPHS : 0;
     graph->may_wait = nodes.obstacle != OBSTACLE_NONE;
     FOR_EACH_NODE(node, nodes)

@@ -179,6 +179,10 @@ static char *missed(const struct report *report)
         text_append(&text, "; ",
                     "the program has graphs that kernels can launch, and such "
                     "launches are neither counted nor timed");
+    if (run->flags & RUN_UNTRACED_BODIES)
+        text_append(&text, "; ",
+                    "what conditional graph nodes ran is counted and timed only where it was "
+                    "traced, and ROOFPROBE_TIMING=all traces it all");
     if (run->dropped_records > 0)
         text_append(&text, "; ", "CUPTI dropped %s records, so those launches are not timed",
                     quantity_count(run->dropped_records).text);
@@ -253,7 +257,8 @@ static char *cost(const struct report *report)
         text_append(&text, "; ", "%s about %s", run->traced_launches > 0 ? "tracing" : "timing",
                     quantity_time(run->tracing_ns).text);
     if (run->missed_launches == 0 && run->traced_launches > 0 &&
-        !(run->flags & RUN_DEVICE_GRAPHS) && !report_heaviest(report, can_launch))
+        !(run->flags & (RUN_DEVICE_GRAPHS | RUN_UNTRACED_BODIES)) &&
+        !report_heaviest(report, can_launch))
         text_append(&text, "; ", "no launch missed");
     return text;
 }

@@ -172,6 +172,13 @@ class Versions(GpuTest):
                 [graph] = self.case("graph_conditional", ROOFPROBE_CUPTI=path)["graphs"]
                 self.assert_near(graph["bytes"]["dram_read"], 4 * 4 * 64 * MILLION, 0.1)
 
+    def test_a_conditional_graph_keeps_its_time_after_the_counters(self):
+        for path in self.setting("OTHER_CUPTI").split():
+            with self.subTest(path):
+                report = self.profile(CASES, "graph_conditional", 6, ROOFPROBE_CUPTI=path)
+                body_ns = self.row(report, "increment")["time_ns"]["median"]
+                self.assert_near(report["graphs"][0]["mean_ns"], 4 * body_ns, 0.1)
+
     def test_a_profiler_that_comes_late_with_another_cupti_sees_its_kernels(self):
         for path in self.setting("OTHER_CUPTI").split():
             with self.subTest(path):

@@ -40,6 +40,13 @@ class Visits(ScenarioTest):
                 self.assertEqual(run.report["cost"]["visits"], calls.count("cuptiSubscribe"))
                 self.assertEqual(run.row("tensor_bf16")["flop"]["tensor"], 2 * 4096**3)
 
+    def test_a_conditional_body_counts_only_in_the_visit_that_made_it(self):
+        run = self.compare(scenario("conditional_across_visits"), ROOFPROBE_MODE="time")
+        self.assertEqual(run.report["cost"]["visits"], 2)
+        self.assertEqual(run.launches["triple"], run.bare.truth["triple"].launches - 30)
+        self.assertIn("conditional graph nodes", run.stderr)
+        self.assertNotIn("no launch missed", run.stderr)
+
     def test_it_stays_once_there_is_a_second_context(self):
         run, calls = self.profile_calls("after_visit", "context")
         self.assertEqual(calls.count("cuptiFinalize"), calls.count("cuptiSubscribe") - 1)

@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <thread>
+#include <unistd.h>
 
 enum {
     ROUNDS = 15
@@ -198,8 +199,14 @@ CASE(graph_conditional)
     increment<<<BLOCKS, THREADS, 0, stream>>>(values, 64 * MILLION, 1);
     every_fourth_ends<<<1, 1, 0, stream>>>(loop.conditional.handle, turns);
     CHECK(cudaStreamEndCapture(stream, &body));
-    launch_rounds(instantiate(graph), stream);
-    expect(values, 4.0F * ROUNDS);
+    cudaGraphExec_t executable = instantiate(graph);
+    launch_rounds(executable, stream);
+    if (argument) { /* The counters are given back meanwhile. */
+        CHECK(cudaDeviceSynchronize());
+        sleep(argument);
+        launch_rounds(executable, stream);
+    }
+    expect(values, (argument ? 8.0F : 4.0F) * ROUNDS);
 }
 
 CASE(capture_beside_launches)
