@@ -47,6 +47,9 @@ class Visits(GpuTest):
         self.assertGreaterEqual(report["cost"]["visits"], 2)
         self.assert_increments(self.rows(report, "latecomer"), 1, MILLION)
 
+    def test_it_does_not_come_back_while_a_kernel_waits(self):
+        self.assertEqual(self.profile(CASES, "late_waiter", 4)["cost"]["visits"], 1)
+
 
 class Hooks(GpuTest):
     """While CUPTI's hooks are in, eight threads take four to five times as long."""
@@ -110,16 +113,6 @@ class Restless(GpuTest):
                 is_parked = report["cost"]["parked_because"] is not None
                 self.assertEqual(is_parked, "CUDA_MODULE_LOADING" in variables)
                 self.assertEqual(report["run"]["dropped_records"], 0)
-
-    def test_it_neither_comes_nor_leaves_while_a_kernel_waits(self):
-        for cupti in ["", *os.environ.get("OTHER_CUPTI", "").split()]:
-            with self.subTest(cupti):
-                folder = self.new_folder()
-                variables = {"LD_PRELOAD": f"{RESTLESS} {cupti}", "ROOFPROBE_OUTPUT": folder}
-                command = [CASES, "wait_for_stream", 1]
-                result = run(command, ROOFPROBE_MODE="time", RESTLESS_VISITS=100, **variables)
-                self.assertEqual(result.returncode, 0, result.stderr)
-                self.assertGreater(read_report(folder)["cost"]["visits"], 1)
 
     def test_tracing(self):
         self.visit_all(TRACING_VISITS, ROOFPROBE_MODE="time")

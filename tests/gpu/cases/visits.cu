@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cudaProfiler.h>
 #include <thread>
 #include <unistd.h>
 #include <vector>
@@ -77,15 +78,44 @@ static __global__ void latecomer(float *values, int n)
         values[i] += 1;
 }
 
+static void outlast_visit(unsigned *count, int seconds)
+{
+    using clock = std::chrono::steady_clock;
+
+    for (auto end = clock::now() + std::chrono::seconds(seconds); clock::now() < end;)
+        tally<<<1, 1>>>(count);
+}
+
 /* Tiny launches for some seconds, and then a kernel that runs once. */
 CASE(late_kernel)
 {
-    using clock = std::chrono::steady_clock;
-    auto *count = zeroed<unsigned>(1);
     auto *values = zeroed<float>(MILLION);
 
-    for (auto end = clock::now() + std::chrono::seconds(argument); clock::now() < end;)
-        tally<<<1, 1>>>(count);
+    outlast_visit(zeroed<unsigned>(1), argument);
     latecomer<<<BLOCKS, THREADS>>>(values, MILLION);
     expect(values, 1.0F);
+}
+
+static __global__ void await_count(const volatile unsigned *count, unsigned *seen)
+{
+    for (long long end = clock64() + 10'000'000'000; !*count && clock64() < end;)
+        continue;
+    *seen = *count;
+}
+
+/* cuProfilerStart asks for a trace while a kernel waits for the next launch. */
+CASE(late_waiter)
+{
+    auto *counts = zeroed<unsigned>(3);
+    cudaStream_t waiting = new_stream();
+    cudaStream_t counting = new_stream();
+
+    tally<<<1, 1>>>(counts);
+    await_count<<<1, 1>>>(counts, counts + 2);
+    outlast_visit(counts, argument);
+    CHECK(cudaDeviceSynchronize());
+    await_count<<<1, 1, 0, waiting>>>(counts + 1, counts + 2);
+    CHECK(DRIVER(cuProfilerStart)());
+    tally<<<1, 1, 0, counting>>>(counts + 1);
+    expect(counts + 2, 1U);
 }
