@@ -5,10 +5,16 @@
  */
 #include "preload/visit/internal.h"
 
+/* Each leaks 0.26 MiB, and counters that another process holds are tried again without end. */
+enum {
+    MOST_RENEWALS = 112
+};
+
 /* Missed launches come by a way that cannot be held. */
 bool hooks_would_stay(const struct visit *visit)
 {
-    return !cupti.unhooks_while_attached && (visit->keeps_subscription || tallies.missed_launches);
+    return !cupti.unhooks_while_attached && (visit->keeps_subscription || tallies.missed_launches ||
+                                             visit->renewals >= MOST_RENEWALS);
 }
 
 bool hooks_are_left_over(const struct visit *visit)
@@ -26,6 +32,7 @@ static void renew_subscription(struct visit *visit)
         visit_stop_tracing(visit, true);
     else
         buffers_flush(&visit->tracer, true);
+    visit->renewals++;
     if ((visit->failure = tracer_renew(visit)))
         visit_give_up(visit, visit->failure);
     visit_resume_tracing(visit);

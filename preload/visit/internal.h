@@ -116,7 +116,7 @@ struct visit {
     _Atomic(enum visit_state) state;
     _Atomic(enum park_cause) park_cause;
     enum reason failure; /* To attach. */
-    unsigned suspensions, failed_attempts, early_rankings;
+    unsigned suspensions, failed_attempts, early_rankings, renewals;
     atomic_uint contexts;
     atomic_uint rankings;     /* Those that have wanted some row. */
     atomic_bool expects_code; /* Its first launch may load it, and must not be the one to leave. */

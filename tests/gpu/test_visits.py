@@ -68,7 +68,8 @@ class Hooks(GpuTest):
         }
         for cupti in ["", *os.environ.get("OTHER_CUPTI", "").split()]:
             guest = {"GUEST": HERE / "libcases_guest.so", "GUEST_CUPTI": cupti}
-            for case, variables in (ways | ({"threads_after_guest": guest} if cupti else {})).items():
+            with_guest = {"threads_after_guest": guest} if cupti else {}
+            for case, variables in (ways | with_guest).items():
                 with self.subTest(case, cupti=cupti):
                     report = self.profile(CASES, case, 4, ROOFPROBE_CUPTI=cupti, **variables)
                     self.assertIsNotNone(report["cost"]["parked_because"])
