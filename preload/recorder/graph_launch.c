@@ -93,8 +93,12 @@ static void count(struct thread *thread, struct graph *graph, struct graph_rows 
 /* Only the trace shows what a conditional node runs. */
 static void note_bodies(const struct graph *graph)
 {
-    if (graph->visits_before != PEEK(tallies.visits))
+    bool is_stale = graph->visits_before != PEEK(tallies.visits);
+
+    if (is_stale && !PEEK(tallies.has_stale_bodies))
         POKE(tallies.has_stale_bodies, true);
+    if (PEEK(tallies.flags) & RUN_UNTRACED_BODIES)
+        return;
     if (PEEK(tallies.has_stale_bodies) || !PEEK(recorder.watch.is_superseded))
         tallies.flags |= RUN_UNTRACED_BODIES;
 }

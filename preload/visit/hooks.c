@@ -1,7 +1,7 @@
 /*
  * Counters leave hooks in the driver, which make threads launch one at a time. CUPTI 13.0 to 13.2
  * takes them out as the counters are given back. CUPTI 12 ends everything else with them, so there,
- * and in any version that is untried, it is done as a visit ends, and the recorder subscribes anew.
+ * and in any version that is untried, that takes an idle GPU and a new subscription.
  */
 #include "preload/visit/internal.h"
 
@@ -60,4 +60,29 @@ void hooks_remove_for_good(struct visit *visit)
         hooks_remove(visit);
     }
     visit->keeps_subscription = true;
+}
+
+static void note_waiter(struct visit *visit, const struct row *row)
+{
+    if (!row || !row->may_wait)
+        return;
+    struct shapes_rank *rank = &visit->ranking.shapes[row_shapes(row)->number];
+    bool is_first = !rank->has_run;
+
+    rank->has_run = true;
+    if (!is_first || !visit->counters.has_hooks || visit->watch->hazards.may_be_blocked)
+        return;
+    uint64_t began_ns = clock_now_ns();
+    window_release(visit);
+    tallies.sampling_ns += clock_now_ns() - began_ns;
+    hooks_remove(visit);
+}
+
+/* A kernel that may wait can run for good, and until it ends the counters cannot be given back. */
+void hooks_remove_before_waiter(struct visit *visit, const struct sample *sample)
+{
+    note_waiter(visit, sample->row);
+    if (sample->graph && !sample->graph->launches)
+        FOR_EACH_NODE(node, sample->graph->nodes)
+            note_waiter(visit, node_row(node));
 }

@@ -165,8 +165,9 @@ bool tracer_needs_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 
 /* Finalizing takes CUPTI out of the driver, which no other thread may then be in. */
 void tracer_detach(struct visit *visit, bool finalizes);
-enum reason
-tracer_renew(struct visit *visit); /* Likewise. It leaves none of the counters' hooks. */
+
+/* Subscribes anew, without the counters' hooks. No other thread may be in the driver either. */
+enum reason tracer_renew(struct visit *visit);
 
 /* Tracing adds code that counters would count, and a replayed launch's record never ends. */
 void tracer_skip_kernels(struct tracer *tracer, bool skips);
@@ -223,6 +224,7 @@ bool hooks_would_stay(const struct visit *visit);    /* If counters were read no
 bool hooks_are_left_over(const struct visit *visit); /* And hooks_remove() is to be tried. */
 void hooks_remove(struct visit *visit);
 void hooks_remove_for_good(struct visit *visit); /* Before what makes a new subscription unsafe. */
+void hooks_remove_before_waiter(struct visit *visit, const struct sample *sample);
 
 bool gpu_lock_take(struct gpu_lock *lock, const struct device *device);
 bool gpu_lock_is_wanted(struct gpu_lock *lock);

@@ -97,23 +97,6 @@ static void note_place(struct visit *visit, struct place place)
     }
 }
 
-/* A kernel that may wait can run for good, and until it ends the counters cannot be given back. */
-static void note_waiter(struct visit *visit, const struct row *row)
-{
-    bool *has_run =
-        row && row->may_wait ? &visit->ranking.shapes[row_shapes(row)->number].has_run : NULL;
-
-    if (!has_run || *has_run)
-        return;
-    *has_run = true;
-    if (!visit->counters.has_hooks || visit->watch->hazards.may_be_blocked)
-        return;
-    uint64_t began_ns = clock_now_ns();
-    window_release(visit);
-    tallies.sampling_ns += clock_now_ns() - began_ns;
-    hooks_remove(visit);
-}
-
 void visit_begin_launch(struct visit *visit, struct sample *sample)
 {
     struct decision decision = {.action = ACTION_LAUNCH};
@@ -123,10 +106,7 @@ void visit_begin_launch(struct visit *visit, struct sample *sample)
     if (is_known)
         note_place(visit, sample->place);
     visit_step(visit, true);
-    note_waiter(visit, sample->row);
-    if (sample->graph && !sample->graph->launches)
-        FOR_EACH_NODE(node, sample->graph->nodes)
-            note_waiter(visit, node_row(node));
+    hooks_remove_before_waiter(visit, sample);
     if (is_known && driver.context_push(sample->place.context) == CUDA_SUCCESS) {
         sample->budget = BUDGET_RANKED;
         if (sample->graph)

@@ -132,24 +132,30 @@ static void begin(struct visit *visit)
 }
 
 /* Attaching waits for the GPU, whose work may be waiting for a thread that is held meanwhile. */
+static bool hold_to_come(struct visit *visit, uint64_t patience_ns)
+{
+    const struct hazards *hazards = &visit->watch->hazards;
+
+    if (hazards->may_be_blocked && !idle_take(visit, NULL))
+        return false;
+    /* Another thread may have queued such work before it was held. */
+    return gate_hold(patience_ns) && !hazards->may_be_blocked;
+}
+
 static void come(struct visit *visit, uint64_t patience_ns)
 {
-    const atomic_bool *may_be_blocked = &visit->watch->hazards.may_be_blocked;
-
     if (visit->state == VISIT_PARKED && visit_may_change(visit))
         begin(visit);
     if (visit->state != VISIT_AWAY || !visit->contexts || !visit_may_change(visit) ||
         clock_now_ns() < visit->retry_at_ns)
         return;
-    bool can_attach =
-        (!*may_be_blocked || idle_take(visit, NULL)) && gate_hold(patience_ns) && !*may_be_blocked;
-    if (can_attach)
+    if (hold_to_come(visit, patience_ns)) {
         begin(visit);
+    } else {
+        visit->retry_at_ns = clock_now_ns() + (RETRY_NS << visit->failed_attempts);
+        visit->failed_attempts += visit->failed_attempts < ATTEMPTS_TO_LEAVE;
+    }
     gate_release();
-    if (can_attach)
-        return;
-    visit->retry_at_ns = clock_now_ns() + (RETRY_NS << visit->failed_attempts);
-    visit->failed_attempts += visit->failed_attempts < ATTEMPTS_TO_LEAVE;
 }
 
 void visit_come(struct visit *visit)
@@ -305,7 +311,7 @@ void visit_expect_context(struct visit *visit)
 void visit_note_context(struct visit *visit)
 {
     if (++visit->contexts > 1) {
-        visit->keeps_subscription = true;
+        visit->keeps_subscription = true; /* Two threads may each have expected the first. */
         visit_park(visit, PARK_CONTEXTS);
     } else if (visit->state == VISIT_AWAY) {
         begin(visit);
