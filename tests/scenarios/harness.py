@@ -32,6 +32,9 @@ def cupti_path(release):
     return STAND_INS / f"cupti-{release}/libcupti.so.{release.split('.')[0]}"
 
 
+ON_CUPTI_12 = {"ROOFPROBE_CUPTI": cupti_path("12.8")}
+
+
 def scenario(*arguments, program="scenario"):
     return [str(PROGRAMS / program), *map(str, arguments)]
 
@@ -193,6 +196,13 @@ class ScenarioTest(unittest.TestCase):
         self.assert_counted(run)
         self.assertFalse(run.report["run"]["missed_launches"])
         return run
+
+    def with_calls(self, profile, *arguments, **variables):
+        """The run that this method makes, and its calls of CUPTI."""
+        log = self.folder / "calls"
+        log.unlink(missing_ok=True)
+        run = profile(*arguments, FAKE_CUPTI_CALLS=log, **variables)
+        return run, log.read_text().split()
 
     def assert_counted(self, run):
         expected = {name: truth.launches for name, truth in run.bare.truth.items()}

@@ -1,8 +1,6 @@
 """Programs with a CUPTI, or a CUPTI client, of their own."""
 
-from harness import LARGE, PROGRAMS, VECTOR_ADD, ScenarioTest, cupti_path
-
-ON_CUPTI_12 = {"ROOFPROBE_CUPTI": cupti_path("12.8")}
+from harness import LARGE, ON_CUPTI_12, PROGRAMS, VECTOR_ADD, ScenarioTest, cupti_path
 
 
 class Guests(ScenarioTest):

@@ -1,18 +1,15 @@
 """Under the counters' hooks, threads launch one at a time. None stay, wherever CUPTI does."""
 
-from harness import LARGE, ScenarioTest, cupti_path, scenario
+from harness import LARGE, ON_CUPTI_12, ScenarioTest, cupti_path, scenario
 
-ON_CUPTI_12 = {"ROOFPROBE_CUPTI": cupti_path("12.8")}
 IN, OUT = "cuptiProfilerInitialize", "cuptiProfilerDeInitialize"
 
 
 class Hooks(ScenarioTest):
     def run_with_hooks(self, *arguments, **variables):
         """The run, and each time that hooks went in or out."""
-        log = self.folder / "calls"
-        log.unlink(missing_ok=True)
-        run = self.compare(scenario(*arguments), FAKE_CUPTI_CALLS=log, **variables)
-        return run, [call for call in log.read_text().split() if call in (IN, OUT)]
+        run, calls = self.with_calls(self.compare, scenario(*arguments), **variables)
+        return run, [call for call in calls if call in (IN, OUT)]
 
     def test_cupti_12_goes_on_tracing_without_them(self):
         for loading in ("LAZY", "EAGER"):

@@ -75,13 +75,12 @@ class Crowds(ScenarioTest):
                 self.assertEqual(self.profile_crowd(ROOFPROBE_CUPTI=cupti_path(release)), 2)
 
     def calls_without_replay(self, *arguments, **variables):
-        path = self.folder / "calls"
-        run = self.profile(
-            *arguments, ROOFPROBE_REPLAY_BUDGET=0, FAKE_CUPTI_CALLS=path, **variables
+        run, calls = self.with_calls(
+            self.profile, *arguments, ROOFPROBE_REPLAY_BUDGET=0, **variables
         )
         for row in run.rows("tensor_bf16"):
             self.assertEqual(row["flop"]["tensor"], 2 * 4096**3)
-        return run, path.read_text().split()
+        return run, calls
 
     def test_a_kernel_that_ends_every_window_costs_one_more_round(self):
         run, calls = self.calls_without_replay("interrupted_crowd", 80, ROOFPROBE_SKIP="set_flag")

@@ -5,10 +5,7 @@ from harness import LARGE, SMALL, ScenarioTest, cupti_path, scenario
 
 class Visits(ScenarioTest):
     def profile_calls(self, *arguments, **variables):
-        calls = self.folder / "calls"
-        calls.unlink(missing_ok=True)
-        run = self.profile(*arguments, FAKE_CUPTI_CALLS=calls, **variables)
-        return run, calls.read_text().split()
+        return self.with_calls(self.profile, *arguments, **variables)
 
     def test_it_leaves_beside_launching_threads(self):
         run, calls = self.profile_calls("threads_outlast_visit", ROOFPROBE_MODE="time")
@@ -53,10 +50,9 @@ class Visits(ScenarioTest):
         self.assertIn("more than one context", run.report["cost"]["parked_because"])
 
     def test_it_stays_in_a_delayed_run(self):
-        calls = self.folder / "calls"
         command = scenario("after_visit", "load")
-        run = self.compare(command, ROOFPROBE_DELAY=0.05, FAKE_CUPTI_CALLS=calls)
-        self.assertNotIn("cuptiFinalize", calls.read_text())
+        run, calls = self.with_calls(self.compare, command, ROOFPROBE_DELAY=0.05)
+        self.assertNotIn("cuptiFinalize", calls)
         self.assertIn("delayed", run.report["cost"]["parked_because"])
 
     def test_a_visit_that_is_never_over_parks(self):

@@ -2,7 +2,7 @@
 
 import select
 
-from harness import LARGE, PATIENCE_S, ScenarioTest, cupti_path, scenario
+from harness import LARGE, ON_CUPTI_12, PATIENCE_S, ScenarioTest, scenario
 
 
 class Waiters(ScenarioTest):
@@ -49,7 +49,7 @@ class Waiters(ScenarioTest):
         for cause in ("leave", "pause", "exit"):
             with self.subTest(cause):
                 command = scenario("waits_during_visit", cause)
-                run = self.compare(command, ROOFPROBE_CUPTI=cupti_path("12.8"))
+                run = self.compare(command, **ON_CUPTI_12)
                 self.assertEqual(run.launches["wait_on_volatile"], 1)
 
     def test_a_stream_that_waits_for_the_host(self):

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cuda.h>
+#include <cudaTypedefs.h>
 #include <cuda_runtime.h>
 
 #define CHECK(call) check((call), #call, __LINE__)
@@ -26,6 +27,16 @@ inline void *driver_function(const char *name)
 
     CHECK(cudaGetDriverEntryPointByVersion(name, &function, CUDA_VERSION, cudaEnableDefault));
     return function;
+}
+
+/* It becomes current. From CUDA 12.5 on, the name stands for this form. */
+inline CUcontext new_context()
+{
+    auto create = reinterpret_cast<PFN_cuCtxCreate_v12050>(driver_function("cuCtxCreate"));
+    CUcontext context = nullptr;
+
+    CHECK(create(&context, nullptr, 0, 0));
+    return context;
 }
 
 template <typename T> T *zeroed(size_t count)
@@ -65,6 +76,11 @@ enum {
 
 /* n FLOP and 8n bytes, on any grid. */
 __global__ void increment(float *values, int n, float by);
+
+extern "C" void plugin_work(); /* 15 increments. */
+
+/* That work, and the same under the profiler GUEST, with the CUPTI that GUEST_CUPTI names. */
+void work_before_and_under_guest();
 
 struct test_case {
     const char *name;

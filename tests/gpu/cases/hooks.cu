@@ -5,13 +5,10 @@
 #include <algorithm>
 #include <chrono>
 #include <cudaProfiler.h>
-#include <dlfcn.h>
 #include <thread>
 #include <vector>
 
 using clock_type = std::chrono::steady_clock;
-
-extern "C" void plugin_work();
 
 static __global__ void count_up(unsigned *count)
 {
@@ -79,24 +76,15 @@ CASE(threads_after_reset)
 
 CASE(threads_after_second_context)
 {
-    CUcontext context = nullptr;
-
     plugin_work();
-#if CUDA_VERSION >= 13000
-    CHECK(DRIVER(cuCtxCreate)(&context, nullptr, 0, 0));
-#else
-    CHECK(DRIVER(cuCtxCreate)(&context, 0, 0));
-#endif
+    CUcontext context = new_context();
     CHECK(DRIVER(cuCtxPopCurrent)(&context));
     launch_from_threads(zeroed<unsigned>(1), argument);
 }
 
 CASE(threads_after_guest)
 {
-    plugin_work();
-    CHECK(!dlopen(getenv("GUEST_CUPTI"), RTLD_NOW | RTLD_GLOBAL));
-    void *profile = dlsym(dlopen(getenv("GUEST"), RTLD_LAZY), "guest_profile");
-    reinterpret_cast<void (*)(void (*)())>(profile)(plugin_work);
+    work_before_and_under_guest();
     launch_from_threads(zeroed<unsigned>(1), argument);
 }
 

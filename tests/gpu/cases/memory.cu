@@ -139,15 +139,10 @@ CASE(memory_of_graph)
 /* Device memory, or with the argument 1 pinned memory. */
 CASE(memory_of_other_context)
 {
-    CUcontext other = nullptr;
     void *memory = nullptr;
 
     CHECK(cudaFree(nullptr));
-#if CUDA_VERSION >= 13000
-    CHECK(DRIVER(cuCtxCreate)(&other, nullptr, 0, 0));
-#else
-    CHECK(DRIVER(cuCtxCreate_v4)(&other, nullptr, 0, 0));
-#endif
+    CUcontext other = new_context();
     CHECK(argument ? cudaMallocHost(&memory, BYTES) : cudaMalloc(&memory, BYTES));
     CHECK(DRIVER(cuCtxPopCurrent)(&other));
     increment_once(memory);

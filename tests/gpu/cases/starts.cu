@@ -21,13 +21,17 @@ CASE(work_in_constructor)
     CHECK(!dlopen(getenv("PLUGIN"), RTLD_NOW));
 }
 
-/* Its own profiler comes once CUDA is in use, with the CUPTI that GUEST_CUPTI names. */
-CASE(late_guest)
+void work_before_and_under_guest()
 {
     plugin_work();
     CHECK(!dlopen(getenv("GUEST_CUPTI"), RTLD_NOW | RTLD_GLOBAL));
     void *profile = dlsym(dlopen(getenv("GUEST"), RTLD_LAZY), "guest_profile");
     reinterpret_cast<void (*)(void (*)())>(profile)(plugin_work);
+}
+
+CASE(late_guest)
+{
+    work_before_and_under_guest();
 }
 
 CASE(exit_after_context)

@@ -1,7 +1,6 @@
 /* Programs that time themselves, fill the GPU, use a part of it, or whose work drifts. */
 #include "case.cuh"
 
-#include <cudaTypedefs.h>
 #include <utility>
 #include <vector>
 
