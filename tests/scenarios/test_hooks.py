@@ -3,6 +3,7 @@
 from harness import LARGE, ON_CUPTI_12, ScenarioTest, cupti_path, scenario
 
 IN, OUT = "cuptiProfilerInitialize", "cuptiProfilerDeInitialize"
+MOST_RENEWALS = 112
 
 
 class Hooks(ScenarioTest):
@@ -40,6 +41,17 @@ class Hooks(ScenarioTest):
                 run, hooks = self.run_with_hooks("stays_after_sample", cause, **ON_CUPTI_12)
                 self.assertEqual(hooks, [IN, OUT, IN])
                 self.assert_roofline(run.row("triple"), LARGE)
+
+    def test_they_go_before_cupti_12_detaches(self):
+        run, calls = self.with_calls(self.compare, scenario("asks_too_much"), **ON_CUPTI_12)
+        expected = ["cuptiSubscribe", IN, OUT, "cuptiUnsubscribe", "cuptiFinalize"]
+        self.assertEqual([call for call in calls if call in expected], expected)
+        self.assert_roofline(run.row("increment"), LARGE)
+
+    def test_they_do_not_return_once_subscriptions_have_leaked_enough(self):
+        run, hooks = self.run_with_hooks("resets_often", MOST_RENEWALS + 3, **ON_CUPTI_12)
+        self.assertEqual(hooks, [IN, OUT] * MOST_RENEWALS)
+        self.assert_counted(run)
 
     def test_they_go_before_a_guest_starts(self):
         for release, warnings in (("12.8", 0), ("13.2", 1)):

@@ -132,6 +132,34 @@ SCENARIO(stays_after_sample)
     gpu_finish(gpu);
 }
 
+/* RESETS: before each, it launches a grid that has not come before. */
+SCENARIO(resets_often)
+{
+    for (unsigned grid = 1; grid <= (unsigned)number(arguments[0]); grid++) {
+        struct gpu gpu = gpu_open(0);
+        int n = LARGE;
+        int step = 1;
+        void *parameters[] = {&gpu.data, &n, &step};
+        CHECK(cuLaunchKernel(gpu_kernel(gpu, "increment"), grid, 1, 1, BLOCK, 1, 1, 0, NULL,
+                             parameters, NULL));
+        CHECK(cuDevicePrimaryCtxReset(0));
+    }
+}
+
+/* An allocation that is only just too large takes the counters' memory, and then CUPTI's. */
+SCENARIO(asks_too_much)
+{
+    struct gpu gpu = gpu_open(0);
+    size_t free_bytes;
+    size_t total_bytes;
+    CUdeviceptr memory;
+
+    CHECK(cuMemGetInfo(&free_bytes, &total_bytes));
+    launch_many(gpu, "increment", 6, LARGE);
+    printf("%d\n", cuMemAlloc(&memory, free_bytes + (32 << 20)) == CUDA_ERROR_OUT_OF_MEMORY);
+    gpu_finish(gpu);
+}
+
 /* load|start: it gives CUPTI a cause to come back while a kernel waits for a later launch. */
 SCENARIO(waits_after_visit)
 {
