@@ -220,10 +220,10 @@ void *dlsym_quiet(void *handle, const char *symbol);
 
 /* The handle of a library that is already loaded, or NULL: by its name, or by the start of it. */
 void *dlopen_loaded(const char *name);
+void *dlopen_loaded_like(const char *prefix, const char **path);
 
 /* Looks in the library that holds this address, and in those that it needs. */
 void *dlsym_beside(const void *address, const char *symbol);
-void *dlopen_loaded_like(const char *prefix, const char **path);
 
 bool dladdr_same_library(const void *a, const void *b);
 

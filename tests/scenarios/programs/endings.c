@@ -225,15 +225,11 @@ SCENARIO(rank)
  * through. */
 SCENARIO(ever_new_shapes)
 {
-    int n = SMALL;
-    int step = 1;
-    void *parameters[] = {&gpu.data, &n, &step};
-
     sleep_ms(number(arguments[0]));
     gpu = gpu_open(0);
     CUfunction increment = gpu_kernel(gpu, "increment");
     for (unsigned grid = 1; grid <= (unsigned)number(arguments[1]); grid++) {
-        CHECK(cuLaunchKernel(increment, grid, 1, 1, BLOCK, 1, 1, 0, NULL, parameters, NULL));
+        launch_grid(increment, grid, gpu.data, SMALL, 1);
         sleep_ms(50);
     }
 }

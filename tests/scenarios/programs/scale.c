@@ -35,11 +35,10 @@ SCENARIO(crowd)
 {
     struct gpu gpu = gpu_open(0);
     CUfunction heavy = gpu_kernel(gpu, "increment");
-    void *pointers[] = {&gpu.data, &(int){LARGE}, &(int){0}};
 
     for (int step = 0; step < number(arguments[0]); step++) {
         for (unsigned grid = 1; grid <= 20; grid++) {
-            CHECK(cuLaunchKernel(heavy, grid, 1, 1, BLOCK, 1, 1, 0, NULL, pointers, NULL));
+            launch_grid(heavy, grid, gpu.data, LARGE, 0);
             launch_many(gpu, "triple", 5, SMALL);
         }
         CHECK(cuCtxSynchronize());
@@ -53,13 +52,11 @@ SCENARIO(interrupted_crowd)
 {
     struct gpu gpu = gpu_open(0);
     CUfunction heavy[] = {gpu_kernel(gpu, "increment"), gpu_kernel(gpu, "tensor_bf16")};
-    void *pointers[][3] = {{&gpu.data, &(int){LARGE}, &(int){0}},
-                           {&gpu.data, &(int){4096}, &(int){0}}};
+    const int sizes[] = {LARGE, 4096};
 
     for (int step = 0; step < number(arguments[0]); step++) {
         for (unsigned grid = 0; grid < 20; grid++) {
-            CHECK(cuLaunchKernel(heavy[grid % 2], 1 + grid, 1, 1, BLOCK, 1, 1, 0, NULL,
-                                 pointers[grid % 2], NULL));
+            launch_grid(heavy[grid % 2], 1 + grid, gpu.data, sizes[grid % 2], 0);
             launch_many(gpu, "set_flag", grid == 7, SMALL);
         }
         CHECK(cuCtxSynchronize());

@@ -91,9 +91,24 @@ void gpu_finish(struct gpu gpu)
     printf("result %d\n", gpu.data[0]);
 }
 
+size_t free_memory(void)
+{
+    size_t free_bytes;
+    size_t total_bytes;
+
+    CHECK(cuMemGetInfo(&free_bytes, &total_bytes));
+    return free_bytes;
+}
+
 void launch(CUfunction function, CUstream stream, int *data, int n, int step)
 {
     CHECK(cuLaunchKernel(function, GRID, 1, 1, BLOCK, 1, 1, 0, stream, (void *[]){&data, &n, &step},
+                         NULL));
+}
+
+void launch_grid(CUfunction function, unsigned grid, int *data, int n, int step)
+{
+    CHECK(cuLaunchKernel(function, grid, 1, 1, BLOCK, 1, 1, 0, NULL, (void *[]){&data, &n, &step},
                          NULL));
 }
 

@@ -45,9 +45,11 @@ CUfunction gpu_kernel(struct gpu gpu, const char *name);
 /* Waits for the GPU and prints the result. */
 void gpu_finish(struct gpu gpu);
 int *device_memory(size_t bytes);
+size_t free_memory(void);
 CUstream new_stream(void);
 
 void launch(CUfunction function, CUstream stream, int *data, int n, int step);
+void launch_grid(CUfunction function, unsigned grid, int *data, int n, int step);
 void launch_many(struct gpu gpu, const char *name, int count, int n);
 /* A line of increments and triplings. */
 CUgraph capture_line(struct gpu gpu, int pairs, int n);

@@ -5,10 +5,8 @@
 SCENARIO(planned_memory)
 {
     struct gpu gpu = gpu_open(0);
-    size_t free_bytes;
-    size_t total_bytes;
+    size_t free_bytes = free_memory();
 
-    CHECK(cuMemGetInfo(&free_bytes, &total_bytes));
     launch_many(gpu, "increment", 10, LARGE);
     device_memory(free_bytes - (32 << 20));
     launch_many(gpu, "increment", 10, LARGE);
@@ -119,8 +117,7 @@ SCENARIO(changing_shapes_and_noise)
     for (int step = 0; step < number(arguments[0]); step++) {
         int n = LARGE + step * 10000;
         for (int i = 0; i < 40; i++)
-            CHECK(cuLaunchKernel(gpu_kernel(gpu, "increment"), (unsigned)n / 10000, 1, 1, BLOCK, 1,
-                                 1, 0, NULL, (void *[]){&gpu.data, &n, &(int){i / 2}}, NULL));
+            launch_grid(gpu_kernel(gpu, "increment"), (unsigned)n / 10000, gpu.data, n, i / 2);
         CHECK(cuCtxSynchronize());
         sleep_ms(8);
     }

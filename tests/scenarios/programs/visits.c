@@ -137,11 +137,7 @@ SCENARIO(resets_often)
 {
     for (unsigned grid = 1; grid <= (unsigned)number(arguments[0]); grid++) {
         struct gpu gpu = gpu_open(0);
-        int n = LARGE;
-        int step = 1;
-        void *parameters[] = {&gpu.data, &n, &step};
-        CHECK(cuLaunchKernel(gpu_kernel(gpu, "increment"), grid, 1, 1, BLOCK, 1, 1, 0, NULL,
-                             parameters, NULL));
+        launch_grid(gpu_kernel(gpu, "increment"), grid, gpu.data, LARGE, 1);
         CHECK(cuDevicePrimaryCtxReset(0));
     }
 }
@@ -150,11 +146,9 @@ SCENARIO(resets_often)
 SCENARIO(asks_too_much)
 {
     struct gpu gpu = gpu_open(0);
-    size_t free_bytes;
-    size_t total_bytes;
+    size_t free_bytes = free_memory();
     CUdeviceptr memory;
 
-    CHECK(cuMemGetInfo(&free_bytes, &total_bytes));
     launch_many(gpu, "increment", 6, LARGE);
     printf("%d\n", cuMemAlloc(&memory, free_bytes + (32 << 20)) == CUDA_ERROR_OUT_OF_MEMORY);
     gpu_finish(gpu);

@@ -85,10 +85,8 @@ SCENARIO(persistent_kernel)
 SCENARIO(memory_in_use)
 {
     struct gpu gpu = gpu_open(0);
-    size_t free_bytes;
-    size_t total_bytes;
+    size_t free_bytes = free_memory();
 
-    CHECK(cuMemGetInfo(&free_bytes, &total_bytes));
     device_memory(free_bytes / 100 * (size_t)number(arguments[0]));
     launch_many(gpu, "increment", number(arguments[1]), LARGE);
     gpu_finish(gpu);
